@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace adjoin {
+
+struct Program;
+
+struct PassOptions {
+  bool verify = false;                             // --verify
+  std::set<std::string, std::less<>> print_after;  // --print-after=PASS, or "all"
+  std::set<std::string, std::less<>> disabled;     // --disable=PASS, or "all"
+};
+
+/// The names that --print-after accepts.
+std::vector<std::string_view> pass_names();
+/// The names that --disable accepts: passes that only make the result faster or shorter.
+std::vector<std::string_view> optional_pass_names();
+
+/// Runs passes by name, so that the command line can skip, verify and print them.
+class PassRunner {
+ public:
+  explicit PassRunner(const PassOptions& options) : options_(options) {}
+
+  /// Returns whether the pass reported a change.
+  bool operator()(std::string_view name, Program& program,
+                  const std::function<bool(Program&)>& pass) const;
+
+ private:
+  const PassOptions& options_;
+};
+
+}  // namespace adjoin
