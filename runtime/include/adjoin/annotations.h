@@ -1,0 +1,29 @@
+// The annotations that tell Adjoin which derivatives to write. The user's compiler sees nothing.
+#pragma once
+
+#ifdef __ADJOIN__
+// The arguments follow the pragma, as inside its string they would lose their source locations.
+#define ADJOIN_DETAIL_ANNOTATE(name, ...) _Pragma("adjoin annotation")(name, __VA_ARGS__)
+#else
+#define ADJOIN_DETAIL_ANNOTATE(name, ...)
+#endif
+
+/// `ADJOIN_FORWARD(f, x, return)` declares that the next function is f's forward derivative.
+#define ADJOIN_FORWARD(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_FORWARD, __VA_ARGS__)
+/// `ADJOIN_REVERSE(f, x, return)` declares that the next function is f's reverse derivative.
+#define ADJOIN_REVERSE(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_REVERSE, __VA_ARGS__)
+/// `ADJOIN_GRADIENT(f, x)` is ADJOIN_REVERSE for a real scalar result, with the seed fixed at 1.
+#define ADJOIN_GRADIENT(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_GRADIENT, __VA_ARGS__)
+/// `ADJOIN_INACTIVE(f)` says that f carries no derivative. It needs no body.
+#define ADJOIN_INACTIVE(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_INACTIVE, __VA_ARGS__)
+/// `ADJOIN_FORWARD_RULE(f, x, return)` makes the next function f's derivative, in both modes.
+#define ADJOIN_FORWARD_RULE(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_FORWARD_RULE, __VA_ARGS__)
+
+// Reserved: Adjoin reports these as not supported yet.
+#define ADJOIN_HESSIAN(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_HESSIAN, __VA_ARGS__)
+#define ADJOIN_JACOBIAN(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_JACOBIAN, __VA_ARGS__)
+#define ADJOIN_MAP(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_MAP, __VA_ARGS__)
+#define ADJOIN_PULLBACK(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_PULLBACK, __VA_ARGS__)
+#define ADJOIN_REVERSE_RULE(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_REVERSE_RULE, __VA_ARGS__)
+#define ADJOIN_CHECKPOINT(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_CHECKPOINT, __VA_ARGS__)
+#define ADJOIN_FIXED_POINT(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_FIXED_POINT, __VA_ARGS__)

@@ -1,0 +1,147 @@
+#include "transpiler/frontend/annotation_pragma.h"
+
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Preprocessor.h>
+
+#include <initializer_list>
+#include <utility>
+
+namespace adjoin {
+namespace {
+
+namespace tok = clang::tok;
+
+/// Where a macro's argument was written, so that diagnostics do not trace our own macros.
+clang::SourceLocation as_written(clang::SourceLocation location,
+                                 const clang::SourceManager& sources) {
+  while (sources.isMacroArgExpansion(location))
+    location = sources.getImmediateSpellingLoc(location);
+  return location;
+}
+
+/// Reads up to and including the parenthesis that closes the one just read.
+std::vector<clang::Token> read_arguments(clang::Preprocessor& preprocessor) {
+  std::vector<clang::Token> tokens;
+  for (int depth = 1; depth > 0;) {
+    clang::Token& token = tokens.emplace_back();
+    preprocessor.Lex(token);
+    token.setLocation(as_written(token.getLocation(), preprocessor.getSourceManager()));
+    if (token.is(tok::l_paren)) ++depth;
+    if (token.is(tok::r_paren)) --depth;
+    if (token.is(tok::eof)) break;
+  }
+  return tokens;
+}
+
+void inject_marker(clang::Preprocessor& preprocessor, clang::SourceLocation key,
+                   const AnnotationSyntax& syntax) {
+  std::vector<clang::Token> tokens;
+  const auto add = [&](std::initializer_list<tok::TokenKind> kinds) {
+    for (tok::TokenKind kind : kinds) {
+      clang::Token& token = tokens.emplace_back();
+      token.startToken();
+      token.setKind(kind);
+      token.setLocation(syntax.primal.front().getLocation());
+      const char* word = kind == tok::identifier ? "__use" : tok::getKeywordSpelling(kind);
+      if (word) token.setIdentifierInfo(preprocessor.getIdentifierInfo(word));
+    }
+  };
+  add({tok::kw_static_assert, tok::l_paren, tok::l_paren, tok::kw_void, tok::l_paren});
+  add({tok::l_square, tok::r_square, tok::l_paren, tok::kw_auto, tok::identifier, tok::r_paren});
+  add({tok::l_brace, tok::identifier, tok::l_paren, tok::amp});
+  tokens.insert(tokens.end(), syntax.primal.begin(), syntax.primal.end());
+  add({tok::r_paren, tok::semi, tok::r_brace});
+  add({tok::r_paren, tok::comma, tok::kw_true, tok::r_paren, tok::r_paren, tok::semi});
+  tokens.front().setLocation(key);
+  preprocessor.EnterTokenStream(
+      llvm::ArrayRef(tokens).copy(preprocessor.getPreprocessorAllocator()),
+      /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
+}
+
+/// The NAME in a marker, or null if what was written there is not one operand.
+clang::Expr* name_in(clang::Stmt& marker) {
+  if (auto* call = llvm::dyn_cast<clang::CallExpr>(&marker)) {
+    auto* address = llvm::dyn_cast<clang::UnaryOperator>(call->getArg(0));
+    return address ? address->getSubExpr()->IgnoreParens() : nullptr;
+  }
+  for (clang::Stmt* child : marker.children())
+    if (clang::Expr* name = child ? name_in(*child) : nullptr) return name;
+  return nullptr;
+}
+
+/// The function that `decl` declares, looking into `extern "C" double f();`.
+clang::Decl* without_linkage(clang::Decl* decl) {
+  auto* linkage = llvm::dyn_cast<clang::LinkageSpecDecl>(decl);
+  if (!linkage) return decl;
+  for (clang::Decl* inner : linkage->decls())
+    if (!inner->isImplicit()) return without_linkage(inner);
+  return decl;
+}
+
+}  // namespace
+
+void AnnotationPragma::HandlePragma(clang::Preprocessor& preprocessor,
+                                    clang::PragmaIntroducer introducer, clang::Token& token) {
+  const AnnotationReporter report(preprocessor.getDiagnostics());
+  const auto misused = [&] {
+    report.error(introducer.Loc, "'#pragma adjoin' is internal; use the ADJOIN_ macros");
+  };
+  if (introducer.Kind != clang::PIK__Pragma) return misused();
+  while (token.isNot(tok::eod)) preprocessor.LexUnexpandedToken(token);
+
+  // What follows is `(ADJOIN_GRADIENT, arguments)`.
+  preprocessor.Lex(token);
+  if (token.isNot(tok::l_paren)) {
+    preprocessor.EnterToken(token, /*IsReinject=*/true);
+    return misused();
+  }
+  const clang::SourceLocation key = token.getLocation();  // Unique to this expansion.
+  std::vector<clang::Token> tokens = read_arguments(preprocessor);
+  if (tokens.back().is(tok::eof)) preprocessor.EnterToken(tokens.back(), /*IsReinject=*/true);
+  if (tokens.size() < 3 || tokens[0].isNot(tok::identifier)) return misused();
+
+  const clang::SourceManager& sources = preprocessor.getSourceManager();
+  const clang::CharSourceRange call = sources.getImmediateExpansionRange(tokens[0].getLocation());
+  tokens.back().setLocation(as_written(call.getEnd(), sources));
+  auto syntax = parse_annotation(tokens[0].getIdentifierInfo()->getName(),
+                                 as_written(call.getBegin(), sources),
+                                 llvm::ArrayRef(tokens).drop_front(2), report);
+  if (!syntax) return;
+  inject_marker(preprocessor, key, *syntax);
+  markers_[key] = annotations_.size();
+  annotations_.push_back({.syntax = std::move(*syntax)});
+}
+
+std::vector<PlacedAnnotation> AnnotationPragma::place(clang::TranslationUnitDecl& unit) {
+  place_within(unit);
+  return std::move(annotations_);
+}
+
+PlacedAnnotation* AnnotationPragma::marked_by(const clang::Decl& decl) {
+  if (!llvm::isa<clang::StaticAssertDecl>(decl)) return nullptr;
+  const auto found = markers_.find(decl.getLocation());
+  return found == markers_.end() ? nullptr : &annotations_[found->second];
+}
+
+void AnnotationPragma::place_within(clang::DeclContext& context) {
+  PlacedAnnotation* waiting = nullptr;
+  for (clang::Decl* decl : context.decls()) {
+    // `struct S* f(struct T*)` declares S and T on the way to f.
+    const auto* tag = llvm::dyn_cast<clang::TagDecl>(decl);
+    if (decl->isImplicit() || llvm::isa<clang::EmptyDecl>(decl) ||
+        (tag && !tag->isFreeStanding() && !tag->isThisDeclarationADefinition()))
+      continue;
+    if (waiting) waiting->next = without_linkage(decl);
+    waiting = marked_by(*decl);
+    if (waiting) {
+      waiting->context = context.getEnclosingNamespaceContext();
+      waiting->name = name_in(*llvm::cast<clang::StaticAssertDecl>(decl)->getAssertExpr());
+    } else if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(decl)) {
+      place_within(*llvm::cast<clang::DeclContext>(decl));
+    }
+  }
+}
+
+}  // namespace adjoin

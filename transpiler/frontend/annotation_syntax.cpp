@@ -1,0 +1,180 @@
+#include "transpiler/frontend/annotation_syntax.h"
+
+#include <clang/Basic/IdentifierTable.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/ADT/StringSwitch.h>
+
+#include <utility>
+
+namespace adjoin {
+namespace {
+
+namespace tok = clang::tok;
+using Kind = AnnotationSyntax::Kind;
+
+int nesting_change(const clang::Token& token) {
+  if (token.isOneOf(tok::l_paren, tok::l_square, tok::l_brace)) return 1;
+  return token.isOneOf(tok::r_paren, tok::r_square, tok::r_brace) ? -1 : 0;
+}
+
+/// Each method consumes one construct, or reports an error and returns false.
+class ArgumentParser {
+ public:
+  ArgumentParser(llvm::ArrayRef<clang::Token> tokens, AnnotationSyntax& syntax,
+                 const AnnotationReporter& report)
+      : tokens_(tokens), syntax_(syntax), report_(report) {}
+
+  bool arguments() {
+    if (!primal()) return false;
+    if (syntax_.kind == Kind::Inactive)
+      return at_end() || fail("ADJOIN_INACTIVE takes one function and nothing else");
+    while (accept(tok::comma))
+      if (!argument()) return false;
+    return at_end() || fail("expected ',' or ')'");
+  }
+
+ private:
+  bool at_end() const { return tokens_.size() == 1; }
+  const clang::Token& next() const { return tokens_.front(); }
+  const clang::Token& take() { return tokens_.consume_front(); }
+
+  bool accept(tok::TokenKind kind) {
+    if (at_end() || next().isNot(kind)) return false;
+    take();
+    return true;
+  }
+
+  bool fail(llvm::StringRef message) const {
+    report_.error(next().getLocation(), "%0") << message;
+    return false;
+  }
+
+  // The name ends at the first comma outside its brackets: `power<double, 3>, x`.
+  bool primal() {
+    int brackets = 0, angles = 0;
+    bool after_operator = false;
+    while (!at_end()) {
+      if (brackets == 0 && !after_operator) {
+        if (next().is(tok::comma) && angles <= 0) break;
+        if (next().is(tok::less)) ++angles;
+        if (next().is(tok::greater)) --angles;
+        if (next().is(tok::greatergreater)) angles -= 2;
+      }
+      brackets += nesting_change(next());
+      after_operator = next().is(tok::kw_operator);
+      syntax_.primal.push_back(take());
+    }
+    if (syntax_.primal.empty()) return fail("expected the name of a function");
+    return angles <= 0 || fail("expected '>'");
+  }
+
+  bool argument() {
+    if (next().is(tok::kw_return)) {
+      if (syntax_.lists_return()) return fail("'return' is listed twice");
+      syntax_.return_location = take().getLocation();
+      return true;
+    }
+    if (next().is(tok::identifier) && tokens_[1].is(tok::equal)) return option();
+    if (next().is(tok::identifier) && tokens_[1].is(tok::l_paren)) return group();
+    return name(syntax_.listed) && length(syntax_.listed.back());
+  }
+
+  bool name(std::vector<ListedName>& names) {
+    if (!next().isOneOf(tok::identifier, tok::kw_this))
+      return fail("expected the name of a parameter");
+    ListedName& listed = names.emplace_back();
+    listed.location = next().getLocation();
+    listed.name = take().getIdentifierInfo()->getName();
+    return true;
+  }
+
+  bool length(ListedName& listed) {
+    if (!accept(tok::l_square)) return true;
+    if (next().is(tok::r_square)) return fail("expected a length");
+    for (int depth = 1; depth > 0 && !at_end();) {
+      depth += nesting_change(next());
+      listed.length.push_back(take());
+      if (depth == 0 && listed.length.back().is(tok::r_square)) return true;
+    }
+    return fail("expected ']'");
+  }
+
+  bool group() {
+    const clang::SourceLocation location = next().getLocation();
+    const llvm::StringRef word = take().getIdentifierInfo()->getName();
+    take();
+    if (word == "scratch") {
+      do {
+        if (!name(syntax_.listed) || !length(syntax_.listed.back())) return false;
+        syntax_.listed.back().is_scratch = true;
+      } while (accept(tok::comma));
+    } else if (word == "overlap") {
+      std::vector<ListedName>& names = syntax_.overlaps.emplace_back();
+      do {
+        if (!name(names)) return false;
+      } while (accept(tok::comma));
+      if (names.size() < 2) return fail("'overlap' needs at least two parameters");
+    } else {
+      return unknown_option(location, word, {"scratch", "overlap"});
+    }
+    return accept(tok::r_paren) || fail("expected ',' or ')'");
+  }
+
+  bool option() {
+    const clang::SourceLocation location = next().getLocation();
+    const llvm::StringRef word = take().getIdentifierInfo()->getName();
+    take();
+    if (word == "width") {
+      report_.error(location, "'width' is not supported yet");
+      return false;
+    }
+    if (word != "strong_zero" && word != "exact")
+      return unknown_option(location, word, {"strong_zero", "exact"});
+    if (!options_seen_.insert(word).second) {
+      report_.error(location, "'%0' is given twice") << word;
+      return false;
+    }
+    if (!next().isOneOf(tok::kw_true, tok::kw_false)) return fail("expected 'true' or 'false'");
+    (word == "exact" ? syntax_.exact : syntax_.strong_zero) = take().is(tok::kw_true);
+    return true;
+  }
+
+  bool unknown_option(clang::SourceLocation location, llvm::StringRef word,
+                      llvm::ArrayRef<llvm::StringRef> known) const {
+    report_.error(location, "unknown option '%0'") << word;
+    report_.suggest(location, word, known);
+    return false;
+  }
+
+  llvm::ArrayRef<clang::Token> tokens_;
+  AnnotationSyntax& syntax_;
+  const AnnotationReporter& report_;
+  llvm::StringSet<> options_seen_;
+};
+
+}  // namespace
+
+std::optional<AnnotationSyntax> parse_annotation(llvm::StringRef macro,
+                                                 clang::SourceLocation location,
+                                                 llvm::ArrayRef<clang::Token> tokens,
+                                                 const AnnotationReporter& report) {
+  const auto kind = llvm::StringSwitch<std::optional<Kind>>(macro)
+                        .Case("ADJOIN_FORWARD", Kind::Forward)
+                        .Case("ADJOIN_REVERSE", Kind::Reverse)
+                        .Case("ADJOIN_GRADIENT", Kind::Gradient)
+                        .Case("ADJOIN_INACTIVE", Kind::Inactive)
+                        .Case("ADJOIN_FORWARD_RULE", Kind::ForwardRule)
+                        .Default(std::nullopt);
+  if (!kind) {
+    report.error(location, "%0 is not supported yet") << macro;
+    return std::nullopt;
+  }
+  AnnotationSyntax syntax;
+  syntax.kind = *kind;
+  syntax.macro = macro;
+  syntax.location = location;
+  if (!ArgumentParser(tokens, syntax, report).arguments()) return std::nullopt;
+  return syntax;
+}
+
+}  // namespace adjoin

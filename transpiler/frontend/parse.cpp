@@ -1,0 +1,142 @@
+#include "transpiler/frontend/parse.h"
+
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Parse/Parser.h>
+#include <clang/Sema/EnterExpressionEvaluationContext.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <memory>
+#include <utility>
+
+#include "transpiler/frontend/annotation_pragma.h"
+#include "transpiler/frontend/compiler_flags.h"
+#include "transpiler/frontend/read_annotations.h"
+
+namespace adjoin {
+namespace {
+
+using Use = std::function<void(clang::Sema&, const Annotations&)>;
+
+/// Drives the parser itself, because lengths are parsed after the end of the file.
+class AnnotatedParse : public clang::SyntaxOnlyAction {
+ public:
+  explicit AnnotatedParse(const Use& use) : use_(use) {}
+
+ private:
+  void ExecuteAction() override {
+    clang::CompilerInstance& compiler = getCompilerInstance();
+    clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+    auto* pragma = new AnnotationPragma;  // The preprocessor owns its handlers.
+    preprocessor.AddPragmaHandler(pragma);
+    compiler.createSema(getTranslationUnitKind(), nullptr);
+    clang::Sema& sema = compiler.getSema();
+    clang::Parser parser(preprocessor, sema, /*SkipFunctionBodies=*/false);
+    preprocessor.EnterMainSourceFile();
+    if (!preprocessor.getCurrentLexer()) return;
+    parser.Initialize();
+
+    const clang::EnterExpressionEvaluationContext evaluated(
+        sema, clang::Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
+    clang::Parser::DeclGroupPtrTy declarations;
+    clang::Sema::ModuleImportState imports{};
+    bool at_end = parser.ParseFirstTopLevelDecl(declarations, imports);
+    while (!at_end) at_end = parser.ParseTopLevelDecl(declarations, imports);
+    if (sema.getDiagnostics().hasErrorOccurred()) return;
+
+    sema.TUScope = parser.getCurScope();  // Sema forgets it at the end of the file.
+    const Annotations annotations =
+        read_annotations(parser, pragma->place(*sema.Context.getTranslationUnitDecl()));
+    sema.PerformPendingInstantiations();
+    if (!sema.getDiagnostics().hasErrorOccurred()) use_(sema, annotations);
+  }
+
+  const Use& use_;
+};
+
+class AllDependencies : public clang::DependencyCollector {
+ public:
+  bool needSystemDependencies() override { return true; }
+
+  std::vector<std::string> absolute_paths(llvm::vfs::FileSystem& files) const {
+    std::vector<std::string> paths;
+    for (const std::string& name : getDependencies()) {
+      llvm::SmallString<256> path(name);
+      // Build tools cancel `link/..` as text, which names another file if `link` is a symlink.
+      if (path.str().contains("..") ? files.getRealPath(name, path) : files.makeAbsolute(path))
+        continue;
+      llvm::sys::path::remove_dots(path);
+      paths.emplace_back(path);
+    }
+    return paths;
+  }
+};
+
+std::unique_ptr<clang::CompilerInvocation> make_invocation(
+    const ParseOptions& options, const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>& files) {
+  // The driver looks for the standard library relative to where it believes it is.
+  llvm::SmallString<256> driver(ADJOIN_CLANG_RESOURCE_DIR "/../../../bin/clang++");
+  llvm::sys::path::remove_dots(driver, /*remove_dot_dot=*/true);
+  std::vector<const char*> command = {driver.c_str(), "-resource-dir", ADJOIN_CLANG_RESOURCE_DIR,
+                                      "-D__ADJOIN__", "-xc++",         options.input.c_str()};
+  llvm::append_values(command, "-isystem", options.include_directory.c_str());
+  // Warnings are for the user's compiler to give. To GCC, narrowing is one.
+  llvm::append_values(command, "-w", "-Wno-c++11-narrowing", "-Qunused-arguments");
+
+  clang::DiagnosticOptions diagnostic_options;
+  diagnostic_options.IgnoreWarnings = true;
+  clang::CreateInvocationOptions creation;
+  creation.VFS = files;
+  creation.Diags = clang::CompilerInstance::createDiagnostics(*files, diagnostic_options);
+  const AnnotationReporter report(*creation.Diags);
+  auto flags = flags_for_parsing(options.flags);
+  if (!flags) {
+    report.error({}, "%0") << llvm::toString(flags.takeError());
+    return nullptr;
+  }
+  for (const std::string& flag : *flags) command.push_back(flag.c_str());
+  auto invocation = clang::createInvocation(command, creation);
+  if (!invocation || creation.Diags->hasErrorOccurred()) return nullptr;
+  if (!invocation->getLangOpts().CPlusPlus17) {
+    report.error({}, "Adjoin needs -std=c++17 or later");
+    return nullptr;
+  }
+
+  if (!options.rules_header.empty())
+    invocation->getPreprocessorOpts().Includes.push_back(options.rules_header);
+  invocation->getDependencyOutputOpts() = {};  // -Wp,-MD,file gets past the flag filter.
+  return invocation;
+}
+
+}  // namespace
+
+ParseResult parse(const ParseOptions& options, const Use& use) {
+  const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files =
+      llvm::vfs::createPhysicalFileSystem();
+  if (!options.working_directory.empty()) {
+    if (const std::error_code error =
+            files->setCurrentWorkingDirectory(options.working_directory)) {
+      llvm::errs() << "error: cannot enter '" << options.working_directory
+                   << "': " << error.message() << "\n";
+      return {};
+    }
+  }
+  auto invocation = make_invocation(options, files);
+  if (!invocation) return {};
+
+  clang::CompilerInstance compiler(std::move(invocation));
+  compiler.createVirtualFileSystem(files);
+  compiler.createDiagnostics();
+  const auto dependencies = std::make_shared<AllDependencies>();
+  compiler.addDependencyCollector(dependencies);
+  AnnotatedParse action(use);
+  const bool ok = compiler.ExecuteAction(action);
+  return {ok, dependencies->absolute_paths(*files)};
+}
+
+}  // namespace adjoin
