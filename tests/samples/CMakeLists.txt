@@ -1,0 +1,22 @@
+add_test(NAME samples.relax COMMAND relax)
+set_tests_properties(samples.relax PROPERTIES PASS_REGULAR_EXPRESSION
+  "u = -0\\.184029\nd_start = -0\\.590579\nd_gain = -0\\.365375 0\\.147223\n")
+
+add_test(NAME samples.bad_flag COMMAND ocean --steps 0)
+set_tests_properties(samples.bad_flag PROPERTIES
+  PASS_REGULAR_EXPRESSION "error: --steps needs a positive integer")
+
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(NOT Python3_Interpreter_FOUND)
+  message(STATUS "Skipping the samples' digest tests: Python 3.10 or later was not found")
+  return()
+endif()
+
+# expected/SAMPLE.json and expected/SAMPLE-VARIANT.json each become a test of that sample.
+file(GLOB digests CONFIGURE_DEPENDS expected/*.json)
+foreach(digest IN LISTS digests)
+  get_filename_component(name ${digest} NAME_WE)
+  string(REGEX REPLACE "-.*" "" sample ${name})
+  add_test(NAME samples.${name} COMMAND Python3::Interpreter
+    ${CMAKE_CURRENT_SOURCE_DIR}/check_digest.py ${digest} $<TARGET_FILE:${sample}>)
+endforeach()
