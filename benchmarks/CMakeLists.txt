@@ -1,0 +1,20 @@
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+  message(STATUS "Skipping the benchmarks: Google Benchmark (libbenchmark-dev) was not found")
+  return()
+endif()
+
+foreach(problem logistic mixture particles recurrent wave)
+  list(APPEND primals problems/${problem}.cpp)
+  list(APPEND manual_gradients problems/${problem}_manual.cpp)
+endforeach()
+
+add_executable(adjoin_benchmarks
+  check.cpp heap.cpp main.cpp problem.cpp ${primals} ${manual_gradients})
+target_compile_features(adjoin_benchmarks PRIVATE cxx_std_20)
+# Every version gets the same flags, in any build type.
+target_compile_options(adjoin_benchmarks PRIVATE -O3 -march=native -fopenmp-simd ${adjoin_warnings})
+target_link_libraries(adjoin_benchmarks PRIVATE benchmark::benchmark)
+adjoin_differentiate(adjoin_benchmarks SOURCES ${primals})
+
+add_test(NAME benchmarks.check COMMAND adjoin_benchmarks --check)

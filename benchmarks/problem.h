@@ -1,0 +1,29 @@
+// The benchmark problems, behind one interface.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace benchmarks {
+
+/// Returns the primal's value, and adds its gradient to the second argument.
+using Gradient = std::function<double(const double*, double*)>;
+
+/// A scalar function of `parameters`, with its data bound, and two versions of its gradient.
+struct Problem {
+  std::string name;
+  std::vector<double> parameters;
+  std::function<double(const double*)> primal;
+  Gradient manual;
+  Gradient adjoin;
+  std::size_t input_bytes = 0;  // The data and the parameters.
+};
+
+/// Small sizes are for checking. They are odd, so that vectorised loops run their remainders.
+enum class Size { small, full };
+
+std::vector<Problem> make_problems(Size size);
+
+}  // namespace benchmarks
