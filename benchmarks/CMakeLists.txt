@@ -1,9 +1,3 @@
-find_package(benchmark QUIET)
-if(NOT benchmark_FOUND)
-  message(STATUS "Skipping the benchmarks: Google Benchmark (libbenchmark-dev) was not found")
-  return()
-endif()
-
 foreach(problem logistic mixture particles recurrent wave)
   list(APPEND primals problems/${problem}.cpp)
   list(APPEND manual_gradients problems/${problem}_manual.cpp)
@@ -17,4 +11,7 @@ target_compile_options(adjoin_benchmarks PRIVATE -O3 -march=native -fopenmp-simd
 target_link_libraries(adjoin_benchmarks PRIVATE benchmark::benchmark)
 adjoin_differentiate(adjoin_benchmarks SOURCES ${primals})
 
-add_test(NAME benchmarks.check COMMAND adjoin_benchmarks --check)
+if(ADJOIN_BUILD_TESTS)
+  enable_testing()
+  add_test(NAME benchmarks.check COMMAND adjoin_benchmarks --check)
+endif()

@@ -12,4 +12,7 @@ add_executable(ocean ocean/main.cpp ocean/model.cpp)
 target_link_libraries(ocean PRIVATE adjoin_sample_support)
 adjoin_differentiate(ocean SOURCES ocean/model.cpp)
 
-add_subdirectory(${PROJECT_SOURCE_DIR}/tests/samples ${PROJECT_BINARY_DIR}/tests/samples)
+if(ADJOIN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/samples ${PROJECT_BINARY_DIR}/tests/samples)
+endif()
