@@ -60,7 +60,8 @@ ParseOptions set_up_input(const Options& options, const char* program_name) {
     const auto command = look_up_command(options.build_directory, input.input);
     input.working_directory = command.Directory;
     const auto flags = expand_response_files(command.CommandLine, command.Directory);
-    input.flags.insert(input.flags.begin(), flags.begin(), flags.end());
+    // After `--` come only inputs, and our own flags would be taken for more of them.
+    input.flags.insert(input.flags.begin(), flags.begin(), llvm::find(flags, "--"));
   }
 
   static int anchor = 0;  // Any address inside the executable.
