@@ -1,7 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-project(Adjoin VERSION 0.1.0 LANGUAGES CXX)
+project(Adjoin VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Automatic differentiation of C++, from source to readable source")
 
 option(ADJOIN_WERROR "Treat warnings in Adjoin's own code as errors" OFF)
+option(ADJOIN_INSTALL "Install Adjoin with this project" ${PROJECT_IS_TOP_LEVEL})
+option(ADJOIN_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
+option(ADJOIN_BUILD_BENCHMARKS "Build the benchmarks, if Google Benchmark is found"
+  ${PROJECT_IS_TOP_LEVEL})
+option(ADJOIN_BUILD_TESTS "Build the tests whose tools are found" ${PROJECT_IS_TOP_LEVEL})
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release, RelWithDebInfo or MinSizeRel" FORCE)
 endif()
@@ -9,3 +15,17 @@ set(adjoin_warnings -Wall -Wextra $<$<BOOL:${ADJOIN_WERROR}>:-Werror>)
 
 include(cmake/ccache.cmake)
 add_subdirectory(transpiler)
+include(cmake/runtime.cmake)
+include(cmake/adjoin_differentiate.cmake)
+include(cmake/package.cmake)
+
+if(ADJOIN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(ADJOIN_BUILD_SAMPLES)
+  add_subdirectory(samples)
+endif()
+if(ADJOIN_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,24 @@
+# Lets find_package and pkg-config find Adjoin, in the build tree and once installed.
+#
+# The layout is fixed, and every path in it relative, so that an installation can be moved.
+include(CMakePackageConfigHelpers)
+
+set(package_dir lib/cmake/Adjoin)
+foreach(file AdjoinConfig.cmake adjoin_differentiate.cmake write_flags.cmake)
+  configure_file(cmake/${file} ${package_dir}/${file} COPYONLY)
+endforeach()
+write_basic_package_version_file(${package_dir}/AdjoinConfigVersion.cmake
+  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+configure_file(cmake/adjoin.pc.in lib/pkgconfig/adjoin.pc @ONLY)
+export(TARGETS adjoin adjoin_runtime NAMESPACE Adjoin::
+  FILE "${PROJECT_BINARY_DIR}/${package_dir}/AdjoinTargets.cmake")
+
+if(ADJOIN_INSTALL)
+  install(TARGETS adjoin adjoin_runtime EXPORT AdjoinTargets RUNTIME DESTINATION bin)
+  install(DIRECTORY runtime/include/adjoin DESTINATION include)
+  install(DIRECTORY rules DESTINATION share/adjoin)
+  install(FILES "${PROJECT_BINARY_DIR}/lib/pkgconfig/adjoin.pc" DESTINATION lib/pkgconfig)
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/${package_dir}/" DESTINATION ${package_dir}
+    PATTERN AdjoinTargets.cmake EXCLUDE)
+  install(EXPORT AdjoinTargets NAMESPACE Adjoin:: DESTINATION ${package_dir})
+endif()
