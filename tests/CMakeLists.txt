@@ -1,0 +1,50 @@
+find_package(GTest QUIET)
+if(GTest_FOUND)
+  include(GoogleTest)
+
+  # Builds the .cpp files of a folder into the GoogleTest program <folder>_tests.
+  function(add_test_program folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    if(NOT sources)
+      return()
+    endif()
+    add_executable(${folder}_tests ${sources})
+    target_compile_features(${folder}_tests PRIVATE cxx_std_20)
+    target_compile_options(${folder}_tests PRIVATE ${adjoin_warnings})
+    target_link_libraries(${folder}_tests PRIVATE GTest::gtest_main ${ARGN})
+    if(folder STREQUAL "rules")
+      adjoin_differentiate(${folder}_tests SOURCES ${sources} OPTIONS --verify)
+    endif()
+    gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST)
+  endfunction()
+
+  set(CMAKE_CXX_FLAGS_RELEASE -O1)  # These take far longer to compile than to run.
+  add_test_program(unit adjoin_core Adjoin::runtime)
+  add_test_program(rules)
+else()
+  message(STATUS "Skipping the unit and rule tests: GoogleTest (libgtest-dev) was not found")
+endif()
+
+find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  message(STATUS "Skipping the end-to-end tests: Python 3.11 or later was not found")
+  return()
+endif()
+
+file(GLOB cases CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cases/*/*.cpp)
+foreach(case IN LISTS cases)
+  string(REGEX REPLACE "\\.cpp$" "" stem "${case}")
+  string(REPLACE / . name "${stem}")
+  add_test(NAME ${name} COMMAND Python3::Interpreter
+    "${CMAKE_CURRENT_SOURCE_DIR}/cases/run_case.py" "${CMAKE_CURRENT_SOURCE_DIR}/${case}"
+    --adjoin $<TARGET_FILE:adjoin> --work "${CMAKE_CURRENT_BINARY_DIR}/${stem}")
+endforeach()
+
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+  cli/test_*.py packaging/test_*.py)
+foreach(module IN LISTS modules)
+  string(REGEX REPLACE "/test_(.*)\\.py$" ".\\1" name "${module}")
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "ADJOIN_BUILD_DIR=${PROJECT_BINARY_DIR}")
+endforeach()

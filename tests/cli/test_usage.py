@@ -1,0 +1,81 @@
+"""Options, exit statuses, and where compiler flags come from."""
+
+import json
+
+from support import SQUARE, FolderTest
+
+NEEDS_FLAGS = '#include "config.h"\nstatic_assert(SIZE == 3);\n' + SQUARE
+
+
+class Usage(FolderTest):
+    def test_help_and_version(self) -> None:
+        self.assertIn("usage: adjoin", self.adjoin("--help"))
+        self.assertRegex(self.adjoin("--version"), r"^adjoin \d+\.\d+\.\d+ \(Clang 22\.")
+
+    def test_bad_usage_is_status_2(self) -> None:
+        self.write("in.cpp", SQUARE)
+        (self.folder / "link.cpp").symlink_to("in.cpp")
+        for arguments, message in {
+            "": "no input file",
+            "in.cpp": "no output file",
+            "in.cpp -o": "-o needs a value",
+            "in.cpp other.cpp -o out.cpp": "more than one input file",
+            "in.cpp -o out.cpp -std=c++20": "compiler flags go after '--'",
+            "in.cpp -o out.cpp --disable=nothing": "choose from all",
+            "in.cpp -o out.cpp --print-after=nothing": "choose from all",
+            "in.cpp -o out.cpp -p nowhere": "compile_commands.json",
+            "in.cpp -o out.cpp -- @nowhere": "response file",
+            "in.cpp -o ./in.cpp": "would overwrite the input",
+            "in.cpp -o link.cpp": "would overwrite the input",
+            "in.cpp -o out.cpp --depfile in.cpp": "would overwrite the input",
+        }.items():
+            with self.subTest(arguments):
+                self.assertIn(message, self.adjoin(*arguments.split(), status=2))
+                self.assertEqual(self.read("in.cpp"), SQUARE)
+
+    def test_swapped_names_destroy_nothing(self) -> None:
+        self.write("in.cpp", SQUARE)
+        self.assertIn("cannot read 'out.cpp'", self.adjoin("out.cpp", "-o", "in.cpp", status=1))
+        self.assertEqual(self.read("in.cpp"), SQUARE)
+
+    def test_printing_passes_leaves_the_output_as_it_is(self) -> None:
+        self.write("in.cpp", SQUARE)
+        self.assertEqual(self.adjoin("in.cpp", "-o", "out.cpp"), "")
+        quiet = self.read("out.cpp")
+        self.assertIn("square", self.adjoin("in.cpp", "-o", "out.cpp", "--print-after=all"))
+        self.assertEqual(self.read("out.cpp"), quiet)
+
+
+class Flags(FolderTest):
+    def test_what_does_not_affect_parsing_is_dropped(self) -> None:
+        self.write("in.cpp", SQUARE + "void warns() { int unused; }\n")
+        flags = "-Wall -Werror -Wlogical-op -fno-tree-pre -flto=auto -c -o in.o -MD -MF in.d -lm"
+        self.assertEqual(self.adjoin("in.cpp", "-o", "out.cpp", "--", *flags.split()), "")
+        self.assertEqual({path.name for path in self.folder.iterdir()}, {"in.cpp", "out.cpp"})
+
+    def test_bad_flags(self) -> None:
+        self.write("in.cpp", SQUARE)
+        for flag, message in {
+            "-sdt=c++20": "unknown argument",
+            "-I": "needs a value",
+            "-std=c++14": "-std=c++17 or later",
+        }.items():
+            with self.subTest(flag):
+                self.assertIn(message, self.adjoin("in.cpp", "-o", "out.cpp", "--", flag, status=1))
+
+    def test_response_file(self) -> None:
+        self.write("in.cpp", NEEDS_FLAGS)
+        self.write("my headers/config.h", "")
+        self.write("flags", '"-Imy headers" -DSIZE=3')
+        self.adjoin("in.cpp", "-o", "out.cpp", "--", "@flags")
+
+    def test_compilation_database(self) -> None:
+        self.write("src/in.cpp", NEEDS_FLAGS)
+        self.write("include/config.h", "")
+        for listed in ["../src/in.cpp", "in.adjoin.cpp"]:
+            with self.subTest(listed):
+                command = f"ccache g++ -I../include -DSIZE=3 -o in.o -c {listed}"
+                entry = {"directory": f"{self.folder}/build", "file": listed, "command": command}
+                self.write("build/compile_commands.json", json.dumps([entry]))
+                self.adjoin("src/in.cpp", "-o", "out.cpp", "-p", "build")
+        self.adjoin("src/in.cpp", "-o", "out.cpp", "-p", "build", "--", "-DSIZE=4", status=1)
