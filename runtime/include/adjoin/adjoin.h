@@ -1,0 +1,22 @@
+// What programs that use Adjoin include, and all that generated code needs.
+#pragma once
+
+#include <adjoin/annotations.h>
+#include <adjoin/arithmetic.h>
+#include <adjoin/cache.h>
+#include <adjoin/checks.h>
+#include <adjoin/objects.h>
+#include <adjoin/special.h>
+#include <adjoin/tape.h>
+#include <adjoin/vectors.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <limits>
+#include <memory>
+#include <utility>
+
+/// Marks a derivative that a header declares: several outputs may define it, and any source may
+/// call it.
+#define ADJOIN_SHARED_DEFINITION __attribute__((weak))

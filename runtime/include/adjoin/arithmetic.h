@@ -1,0 +1,26 @@
+#pragma once
+
+#include <type_traits>
+
+namespace adjoin {
+
+/// Returns `value`, which Adjoin then treats as a constant.
+template <class T>
+constexpr T stop_gradient(T value) {
+  static_assert(std::is_arithmetic_v<T>, "stop_gradient takes one number");
+  return value;
+}
+
+/// `a * b`, but zero if either is zero, even if the other is infinite or NaN.
+template <class T>
+constexpr T strong_multiply(T a, T b) {
+  return a == 0 || b == 0 ? T(0) : a * b;
+}
+
+/// `a / b`, but zero if `a` is zero.
+template <class T>
+constexpr T strong_divide(T a, T b) {
+  return a == 0 ? T(0) : a / b;
+}
+
+}  // namespace adjoin

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <adjoin/pool.h>
+
+#include <cstddef>
+
+namespace adjoin {
+
+/// An array that a forward sweep fills and a backward sweep reads. It starts uninitialised.
+template <class T>
+class Cache {
+ public:
+  /// Holds the product of `lengths` elements.
+  template <class... Lengths>
+  explicit Cache(Lengths... lengths)
+      : block_(detail::pool().take(detail::array_bytes(sizeof(T), lengths...))) {}
+  Cache(const Cache&) = delete;
+  Cache& operator=(const Cache&) = delete;
+  ~Cache() { detail::pool().give_back(block_); }
+
+  T* data() const { return reinterpret_cast<T*>(block_->begin()); }
+  T& operator[](std::size_t index) const { return data()[index]; }
+
+ private:
+  detail::Block* block_;
+};
+
+}  // namespace adjoin

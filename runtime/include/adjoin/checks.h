@@ -1,0 +1,79 @@
+// What a derivative checks on entry.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace adjoin {
+
+/// Thrown by a derivative that is called against its contract.
+class Error : public std::logic_error {
+ public:
+  using std::logic_error::logic_error;
+};
+
+/// The memory behind one parameter.
+template <bool Written, int Group>
+struct Extent {
+  const char* name;
+  std::uintptr_t begin;
+  std::uintptr_t end;
+};
+
+namespace detail {
+
+template <bool Written, int Group, class T, class Length>
+Extent<Written, Group> extent(const char* name, const T* first, Length count) {
+  const auto begin = reinterpret_cast<std::uintptr_t>(first);
+  const bool is_empty = first == nullptr || count <= 0;
+  return {name, begin, is_empty ? begin : begin + sizeof(T) * static_cast<std::size_t>(count)};
+}
+
+[[noreturn]] __attribute__((noinline, cold)) inline void throw_overlap(const char* function,
+                                                                       const char* a, const char* b) {
+  throw Error(std::string(function) + ": '" + a + "' and '" + b +
+              "' overlap, and one of them is written; pass separate memory, or list both primal "
+              "parameters in overlap(...)");
+}
+
+template <bool WrittenA, int GroupA, bool WrittenB, int GroupB>
+void check_pair(const char* function, Extent<WrittenA, GroupA> a, Extent<WrittenB, GroupB> b) {
+  if constexpr ((WrittenA || WrittenB) && (GroupA != GroupB || GroupA == 0)) {
+    if (a.begin < b.end && b.begin < a.end && a.begin != a.end && b.begin != b.end)
+      throw_overlap(function, a.name, b.name);
+  }
+  static_cast<void>(function), static_cast<void>(a), static_cast<void>(b);
+}
+
+}  // namespace detail
+
+/// Extents of the same non-zero `Group` may overlap.
+template <int Group = 0, class T, class Length = int>
+Extent<false, Group> reads(const char* name, const T* first, Length count = 1) {
+  return detail::extent<false, Group>(name, first, count);
+}
+
+template <int Group = 0, class T, class Length = int>
+Extent<true, Group> writes(const char* name, const T* first, Length count = 1) {
+  return detail::extent<true, Group>(name, first, count);
+}
+
+/// Throws `Error` if memory that is written through one extent can be reached through another.
+template <class First, class... Rest>
+__attribute__((always_inline)) inline void check_separate([[maybe_unused]] const char* function,
+                                                          [[maybe_unused]] First first, Rest... rest) {
+  (detail::check_pair(function, first, rest), ...);
+  if constexpr (sizeof...(Rest) > 1) adjoin::check_separate(function, rest...);
+}
+
+/// Throws `Error` if a shadow has not been given the size of its primal.
+inline void check_size(const char* function, const char* shadow, std::size_t size, std::size_t wanted) {
+  if (size == wanted) return;
+  throw Error(std::string(function) + ": '" + shadow + "' has " + std::to_string(size) +
+              " elements, but its primal has " + std::to_string(wanted));
+}
+
+}  // namespace adjoin

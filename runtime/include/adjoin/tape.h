@@ -1,0 +1,130 @@
+#pragma once
+
+#include <adjoin/pool.h>
+
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <type_traits>
+
+namespace adjoin {
+
+/// What a forward sweep keeps when it cannot know beforehand how much: a stack of values, and
+/// arrays that stay where they are until the tape is destroyed.
+class Tape {
+ public:
+  Tape() = default;
+  Tape(const Tape&) = delete;
+  Tape& operator=(const Tape&) = delete;
+
+  ~Tape() {
+    for (const Finalizer* each = finalizers_; each != nullptr; each = each->next)
+      each->destroy(each->objects, each->count);
+    for (detail::Block* block : {stack_.block, arrays_.block, spare_}) {
+      while (block != nullptr) {
+        detail::Block* next = block->next;
+        detail::pool().give_back(block);
+        block = next;
+      }
+    }
+  }
+
+  template <class T>
+  void push(T value) {
+    if (stack_.room() < sizeof(T)) grow(stack_, sizeof(T));
+    // A member of a packed struct may be unaligned, yet is known not to alias the tape itself.
+    reinterpret_cast<Slot<T>*>(stack_.top)->value = value;
+    stack_.top += sizeof(T);
+  }
+
+  template <class T>
+  T pop() {
+    if (stack_.top == stack_.block->begin()) step_back();
+    stack_.top -= sizeof(T);
+    return reinterpret_cast<Slot<T>*>(stack_.top)->value;
+  }
+
+  /// The product of `lengths` elements, uninitialised.
+  template <class T, class... Lengths>
+  T* allocate(Lengths... lengths) {
+    constexpr std::size_t alignment = alignof(T) > 16 ? alignof(T) : 16;
+    std::size_t bytes = detail::array_bytes(sizeof(T), lengths...);
+    if (arrays_.room() < bytes + alignment) grow(arrays_, bytes + alignment);
+    void* start = arrays_.top;
+    std::size_t room = arrays_.room();
+    std::align(alignment, bytes, start, room);
+    arrays_.top = static_cast<char*>(start) + bytes;
+    return static_cast<T*>(start);
+  }
+
+  /// Blank objects: zeros, null pointers and empty vectors. The tape frees what they come to hold.
+  template <class T, class Length>
+  T* allocate_blank(Length count) {
+    T* objects = allocate_zeros<T>(count);
+    if constexpr (!std::is_trivially_destructible_v<T>) {
+      const auto destroy = [](void* first, std::size_t n) { std::destroy_n(static_cast<T*>(first), n); };
+      finalizers_ = ::new (allocate<Finalizer>(1))
+          Finalizer{finalizers_, destroy, objects, count > 0 ? static_cast<std::size_t>(count) : 0};
+    }
+    return objects;
+  }
+
+  /// Likewise, but their destructors never run.
+  template <class T, class Length>
+  T* allocate_zeros(Length count) {
+    T* objects = allocate<T>(count);
+    std::memset(static_cast<void*>(objects), 0, detail::array_bytes(sizeof(T), count));
+    return objects;
+  }
+
+ private:
+  template <class T>
+  struct __attribute__((packed)) Slot {
+    T value;
+  };
+
+  struct Finalizer {
+    const Finalizer* next;
+    void (*destroy)(void*, std::size_t);
+    void* objects;
+    std::size_t count;
+  };
+
+  /// A chain of blocks, newest first, and the free part of the newest.
+  struct Chain {
+    detail::Block* block = nullptr;
+    char* top = nullptr;
+    char* end = nullptr;
+
+    std::size_t room() const { return static_cast<std::size_t>(end - top); }
+  };
+
+  __attribute__((noinline)) void grow(Chain& chain, std::size_t bytes) {
+    constexpr std::size_t smallest = std::size_t{1} << 12;
+    constexpr std::size_t largest = std::size_t{1} << 22;
+    const std::size_t doubled = chain.block != nullptr ? 2 * chain.block->capacity : smallest;
+    const std::size_t usual = doubled < largest ? doubled : largest;
+    detail::Block* block = spare_;
+    if (&chain == &stack_ && block != nullptr)
+      spare_ = block->next;
+    else
+      block = detail::pool().take(bytes > usual ? bytes : usual);
+    if (chain.block != nullptr) chain.block->top = chain.top;
+    block->next = chain.block;
+    chain = {block, block->begin(), block->end()};
+  }
+
+  __attribute__((noinline)) void step_back() {
+    detail::Block* emptied = stack_.block;
+    stack_ = {emptied->next, emptied->next->top, emptied->next->end()};
+    emptied->next = spare_;
+    spare_ = emptied;
+  }
+
+  Chain stack_;
+  Chain arrays_;
+  detail::Block* spare_ = nullptr;  // Blocks that the stack has left.
+  const Finalizer* finalizers_ = nullptr;
+};
+
+}  // namespace adjoin

@@ -1,0 +1,113 @@
+#include "transpiler/analysis/effects.h"
+
+#include "transpiler/analysis/affine.h"
+
+namespace adjoin {
+
+bool Effects::operator|=(const Effects& other) {
+  const bool starts_throwing = other.throws && !throws;
+  throws |= other.throws;
+  const bool reads_more = (reads |= other.reads);
+  return (writes |= other.writes) || reads_more || starts_throwing;
+}
+
+bool Effects::conflicts_with(const Effects& other) const {
+  return writes.intersects(other.writes) || writes.intersects(other.reads) ||
+         reads.intersects(other.writes);
+}
+
+EffectAnalysis::EffectAnalysis(const Program& program) : points_to_(program) {
+  std::vector<Function*> callees = reachable_functions(program.root());
+  callees.pop_back();
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const Function* function : callees) {
+      const Effects effects = of(function->body);
+      changed |= (functions_[function] |= effects);
+    }
+  }
+}
+
+Effects EffectAnalysis::of(const Op& op) const {
+  Effects effects = of_itself(op);
+  for (const auto& region : op.regions) effects |= of(*region);
+  return effects;
+}
+
+Effects EffectAnalysis::of(const Region& region) const {
+  Effects effects;
+  for (const auto& op : region.ops) effects |= of(*op);
+  return effects;
+}
+
+Effects EffectAnalysis::of_itself(const Op& op) const {
+  Effects effects;
+  if (op.is_pure()) return effects;
+  const auto accessed = [&](std::size_t i) { return points_to_.accessed(op.operand(i)); };
+  const auto owned = [&](std::size_t i) { return points_to_.owned(op.operand(i)); };
+  switch (op.kind) {
+    case OpKind::Load:
+    case OpKind::VectorData:
+    case OpKind::VectorSize:
+    case OpKind::VectorCapacity: effects.reads = accessed(0); break;
+    case OpKind::Store:
+    case OpKind::Fill:
+    case OpKind::Push:
+    case OpKind::Pop:
+    case OpKind::TapeAllocate: effects.writes = accessed(0); break;
+    case OpKind::Accumulate: effects.reads = effects.writes = accessed(0); break;
+    case OpKind::Copy:
+      effects.writes = accessed(0);
+      effects.reads = accessed(1);
+      break;
+    case OpKind::Free: effects.writes = owned(0); break;
+    case OpKind::Guard:
+    case OpKind::Unguard:
+      effects.reads = points_to_.reachable(op.operand(0));
+      effects.writes.set(PointsTo::world);
+      break;
+    case OpKind::VectorResize:
+    case OpKind::VectorReserve:
+    case OpKind::VectorSwap:
+    case OpKind::VectorUndo:
+      for (std::size_t i = 0; i < op.operands().size(); ++i) effects.writes |= owned(i);
+      effects.reads = effects.writes;
+      break;
+    case OpKind::Call:
+      if (const auto known = functions_.find(op.callee); known != functions_.end()) return known->second;
+      break;
+    case OpKind::Local:
+    case OpKind::Opaque:
+      if (op.external) return of_opaque(op);
+      break;
+    default: break;
+  }
+  return effects;
+}
+
+Effects EffectAnalysis::of_opaque(const Op& op) const {
+  const External& external = *op.external;
+  Effects effects;
+  effects.throws = external.throws;
+  for (const auto& [operand, type] : llvm::zip(op.operands(), external.operand_types)) {
+    effects.reads |= points_to_.reachable(operand);
+    effects.writes |= points_to_.writable(operand, type);
+  }
+  if (external.reach == External::Reach::Anything) {
+    effects.reads |= points_to_.exposed();
+    effects.writes |= points_to_.exposed();
+  }
+  effects.reads.set(PointsTo::world);
+  effects.writes.set(PointsTo::world);
+  return effects;
+}
+
+bool are_distinct_elements(Value* a, Value* b) {
+  const Element first = element_at(a);
+  const Element second = element_at(b);
+  if (first.base != second.base) return false;
+  const Polynomial gap = first.index - second.index;
+  return gap.is_constant() && !gap.is_zero();
+}
+
+}  // namespace adjoin

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "transpiler/analysis/points_to.h"
+
+namespace adjoin {
+
+struct Effects {
+  PlaceSet reads;
+  PlaceSet writes;  // Opaque code with side effects writes `PointsTo::world`.
+  bool throws = false;
+
+  bool operator|=(const Effects& other);
+  /// Whether the order of the two matters.
+  bool conflicts_with(const Effects& other) const;
+};
+
+/// What operations may do to memory. It describes the program as it was when this was made.
+class EffectAnalysis {
+ public:
+  explicit EffectAnalysis(const Program& program);
+
+  /// Includes what happens in its regions and its callee.
+  Effects of(const Op& op) const;
+  /// Leaves out its regions.
+  Effects of_itself(const Op& op) const;
+  Effects of(const Region& region) const;
+  const PointsTo& points_to() const { return points_to_; }
+
+ private:
+  Effects of_opaque(const Op& op) const;
+
+  PointsTo points_to_;
+  std::map<const Function*, Effects> functions_;
+};
+
+/// Whether two accesses are sure to touch different elements, as in `p[i]` and `p[i + 1]`.
+bool are_distinct_elements(Value* a, Value* b);
+
+}  // namespace adjoin

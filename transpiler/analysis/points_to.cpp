@@ -1,0 +1,269 @@
+#include "transpiler/analysis/points_to.h"
+
+namespace adjoin {
+
+PointsTo::PointsTo(const Program& program) {
+  add_object(nullptr, Place::Origin::Unknown, nullptr);
+  unknown_ = add_object(nullptr, Place::Origin::Unknown, nullptr);
+  places_[unknown_].targets.set(unknown_);
+  exposed_.set(unknown_);
+  add_parameters(program.root());
+  walk(program, [&](Op& op) { add_source(op); });
+  do {
+    changed_ = false;
+    walk(program, [&](Op& op) { propagate(op); });
+  } while (changed_);
+}
+
+/// `open` holds the records being added, so that one with a vector of its own kind ends.
+unsigned PointsTo::add_place(const Type* type, const Place& like, std::map<const Type*, unsigned>& open) {
+  const bool is_array = like.is_array || (type && type->is_array());
+  type = type ? without_extents(type) : nullptr;
+  if (type && (type->is_void() || type->is_byte()) && is_array) type = nullptr;
+  const unsigned id = places_.size();
+  Place& place = places_.emplace_back(Place{like.origin, like.owner, type, like.parent, is_array, like.is_indirect});
+  if (!type) return id;
+  Place part{like.origin, like.owner, nullptr, static_cast<int>(id), false, like.is_indirect};
+  const bool opens = type->is_record() && open.emplace(type, id).second;
+  for (const Field& field : type->fields) place.fields.push_back(add_place(field.type, part, open));
+  if (opens) open.erase(type);
+  if (type->is_vector()) {
+    part.parent = -1;
+    part.is_array = true;
+    const auto outer = open.find(type->element);
+    place.buffer = static_cast<int>(outer != open.end() ? outer->second : add_place(type->element, part, open));
+    place.targets.set(place.buffer);
+  }
+  return id;
+}
+
+unsigned PointsTo::add_object(const Type* type, Place::Origin origin, Value* owner) {
+  std::map<const Type*, unsigned> open;
+  return add_place(type, {origin, owner, nullptr, -1, true}, open);
+}
+
+/// Makes each pointer in the places from `first` on point to every one of them that has its type,
+/// and to memory of that type outside them.
+void PointsTo::connect_stored_pointers(unsigned first, Place::Origin origin) {
+  std::map<const Type*, unsigned> outside;
+  for (unsigned id = first; id < places_.size(); ++id) {
+    const Type* type = places_[id].type;
+    if (!type || !type->is_pointer()) continue;
+    const Type* pointee = without_const(without_extents(type->element));
+    std::map<const Type*, unsigned> open;
+    if (!outside.contains(pointee))
+      outside[pointee] = add_place(pointee, {origin, places_[id].owner, nullptr, -1, true, true}, open);
+    places_[id].targets.set(outside[pointee]);
+  }
+  for (unsigned id = first; id < places_.size(); ++id) {
+    Place& place = places_[id];
+    if (!place.type) place.targets.set(unknown_);
+    if (!place.type || !place.type->is_pointer()) continue;
+    for (unsigned other = first; other < places_.size(); ++other)
+      if (places_[other].type && same_shape(places_[other].type, without_extents(place.type->element)))
+        place.targets.set(other);
+  }
+}
+
+void PointsTo::add_parameters(const Function& root) {
+  std::map<int, std::vector<Value*>> groups;
+  for (const auto& argument : root.body.arguments) {
+    const int group = root.parameters[argument->index].overlap_group;
+    if (argument->type->is_pointer())
+      groups[group >= 0 ? -1 - group : static_cast<int>(argument->index)].push_back(argument.get());
+  }
+  for (const auto& [group, arguments] : groups) {
+    const unsigned first = places_.size();
+    for (Value* argument : arguments)
+      values_[argument].set(add_object(argument->pointee(), Place::Origin::Parameter, argument));
+    connect_stored_pointers(first, Place::Origin::Parameter);
+    if (arguments.size() == 1) continue;
+    for (const Value* argument : arguments)
+      for (unsigned id = first; id < places_.size(); ++id)
+        if (places_[id].type && same_shape(places_[id].type, without_extents(argument->pointee())))
+          values_[argument].set(id);
+  }
+}
+
+void PointsTo::add_source(Op& op) {
+  if (op.is_allocation())
+    values_[op.result()].set(add_object(op.result()->pointee(), Place::Origin::Allocation, op.result()));
+  if (!op.is(OpKind::Global)) return;
+  auto [entry, is_new] = globals_.try_emplace(op.text, places_.size());
+  values_[op.result()].set(entry->second);
+  if (!is_new) return;
+  add_object(op.result()->pointee(), Place::Origin::Global, op.result());
+  connect_stored_pointers(entry->second, Place::Origin::Global);
+  // A global pointer may point to any other global.
+  for (unsigned id = entry->second; id < places_.size(); ++id) {
+    for (unsigned other = 0; other < entry->second; ++other) {
+      for (const auto& [from, to] : {std::pair(id, other), std::pair(other, id)}) {
+        const Type* pointer = places_[from].type;
+        if (places_[other].origin == Place::Origin::Global && pointer && pointer->is_pointer() &&
+            places_[to].type && same_shape(without_extents(pointer->element), places_[to].type))
+          places_[from].targets.set(to);
+      }
+    }
+  }
+  exposed_ |= writable(op.result(), op.result()->type);
+}
+
+void PointsTo::flow(const Value* from, const Value* to) {
+  if (to->type->is_pointer() && from != to) add(values_[to], targets(from));
+}
+
+void PointsTo::propagate(const Op& op) {
+  const Value* result = op.results.empty() ? nullptr : op.result();
+  const bool gives_pointer = result && result->type->is_pointer();
+  const auto stored_in = [&](const Value* pointer) {
+    PlaceSet all;
+    for (const unsigned place : accessed(pointer)) all |= places_[place].targets;
+    return all;
+  };
+  const auto store = [&](const Value* pointer, const PlaceSet& stored) {
+    for (const unsigned place : accessed(pointer)) add(places_[place].targets, stored);
+  };
+  switch (op.kind) {
+    case OpKind::Offset:
+      // `(&v.x)[i]` steps from one field to its neighbours.
+      for (const unsigned id : PlaceSet(targets(op.operand(0)))) {
+        const Place& place = places_[id];
+        PlaceSet reached;
+        reached.set(id);
+        if (!place.is_array && place.parent >= 0) {
+          for (const unsigned sibling : places_[place.parent].fields)
+            if (places_[sibling].type == place.type) reached.set(sibling);
+        }
+        add(values_[result], reached);
+      }
+      break;
+    case OpKind::Field:
+      for (const unsigned id : PlaceSet(targets(op.operand(0)))) {
+        PlaceSet field;
+        field.set(places_[id].type == op.operand(0)->pointee() ? places_[id].fields[op.index] : id);
+        add(values_[result], field);
+      }
+      break;
+    case OpKind::Cast:
+    case OpKind::Decay:
+    case OpKind::Recall: flow(op.operand(0), result); break;
+    case OpKind::Bitcast:
+      if (gives_pointer) add(values_[result], exposed_);
+      break;
+    case OpKind::Select:
+      flow(op.operand(1), result);
+      flow(op.operand(2), result);
+      break;
+    case OpKind::Load:
+    case OpKind::VectorData:
+      if (gives_pointer) add(values_[result], stored_in(op.operand(0)));
+      break;
+    case OpKind::Store:
+      if (op.operand(1)->type->is_pointer()) store(op.operand(0), targets(op.operand(1)));
+      break;
+    case OpKind::VectorSwap: store(op.operand(1), stored_in(op.operand(0))); [[fallthrough]];
+    case OpKind::Copy: store(op.operand(0), stored_in(op.operand(1))); break;
+    case OpKind::Push: add(pushed_[op.index], targets(op.operand(1))); break;
+    case OpKind::Pop: add(values_[result], pushed_[op.index]); break;
+    case OpKind::If:
+      for (const auto& region : op.regions)
+        for (const auto& each : op.results) flow(region->yield()->operand(each->index), each.get());
+      break;
+    case OpKind::For:
+    case OpKind::While:
+      for (std::size_t i = 0; i < op.results.size(); ++i) {
+        flow(op.initial(i), op.carried(i));
+        flow(op.next(i), op.carried(i));
+        flow(op.carried(i), op.result(i));
+        if (op.is(OpKind::While)) flow(op.carried(i), op.regions[0]->argument(i));
+      }
+      break;
+    case OpKind::Call:
+      for (const auto& argument : op.callee->body.arguments) flow(op.operand(argument->index), argument.get());
+      for (const auto& each : op.results) flow(op.callee->results()[each->index], each.get());
+      break;
+    case OpKind::Opaque: propagate_opaque(op); break;
+    default: break;
+  }
+}
+
+/// Opaque code may hand back, or leave in memory, any pointer that it can get hold of.
+void PointsTo::propagate_opaque(const Op& op) {
+  const External& external = *op.external;
+  if (external.reach == External::Reach::Nothing) return;
+  PlaceSet known;
+  PlaceSet changed;
+  known.set(unknown_);
+  for (const auto& [operand, type] : llvm::zip(op.operands(), external.operand_types)) {
+    known |= reachable(operand);
+    changed |= writable(operand, type);
+  }
+  if (external.reach == External::Reach::Anything && !external.inactive) {
+    // What is built for a result, or passed by reference, is lent for the call alone.
+    for (const auto& [i, operand] : llvm::enumerate(op.operands()))
+      if (external.text.find("$" + std::to_string(i)) != std::string::npos && !external.is_statement)
+        add(exposed_, writable(operand, external.operand_types[i]));
+    known |= exposed_;
+    changed |= exposed_;
+  }
+  const auto candidates = [&](const Type* pointer) {
+    const Type* pointee = without_extents(pointer->element);
+    PlaceSet fitting;
+    for (const unsigned id : known) {
+      const Type* type = places_[id].type;
+      if (!type || pointee->is_void() || pointee->is_opaque() || same_shape(type, pointee) ||
+          (type->is_opaque() && (type->hides_floats || !reaches_floats(pointee))))
+        fitting.set(id);
+    }
+    // What comes out of a container of the library's is part of it.
+    if (external.reach == External::Reach::Arguments && fitting.count() > 1) fitting.reset(unknown_);
+    return fitting;
+  };
+  if (!op.results.empty() && op.result()->type->is_pointer())
+    add(values_[op.result()], candidates(op.result()->type));
+  for (const unsigned id : changed) {
+    Place& place = places_[id];
+    if (place.type && place.type->is_pointer()) add(place.targets, candidates(place.type));
+    if (place.type && place.type->is_opaque() && place.type->hides_floats && !external.inactive)
+      add(place.targets, known);
+  }
+}
+
+const PlaceSet& PointsTo::targets(const Value* pointer) const {
+  static const PlaceSet none;
+  const auto found = values_.find(pointer);
+  return found == values_.end() ? none : found->second;
+}
+
+void PointsTo::expand(unsigned place, Follow follow, PlaceSet& into) const {
+  if (!into.test_and_set(place)) return;
+  for (const unsigned field : places_[place].fields) expand(field, follow, into);
+  if (follow >= (places_[place].buffer >= 0 ? Follow::Vectors : Follow::Pointers))
+    for (const unsigned target : places_[place].targets) expand(target, follow, into);
+}
+
+PlaceSet PointsTo::expand(const PlaceSet& places, Follow follow) const {
+  PlaceSet all;
+  for (const unsigned place : places) expand(place, follow, all);
+  return all;
+}
+
+PlaceSet PointsTo::accessed(const Value* pointer) const { return expand(targets(pointer), Follow::Fields); }
+PlaceSet PointsTo::owned(const Value* pointer) const { return expand(targets(pointer), Follow::Vectors); }
+PlaceSet PointsTo::reachable(const Value* pointer) const { return expand(targets(pointer), Follow::Pointers); }
+
+PlaceSet PointsTo::writable(const Value* pointer, const Type* given_as) const {
+  if (!given_as->is_pointer()) return {};
+  PlaceSet all = given_as->points_to_const ? PlaceSet() : owned(pointer);
+  for (const unsigned id : reachable(pointer)) {
+    const Place& place = places_[id];
+    if (place.type && place.type->is_pointer() && !place.type->points_to_const)
+      all |= expand(place.targets, Follow::Vectors);
+    if (place.type && place.type->is_opaque()) all |= expand(place.targets, Follow::Vectors);
+    for (std::size_t i = 0; i < place.fields.size(); ++i)
+      if (place.type->fields[i].is_mutable) expand(place.fields[i], Follow::Vectors, all);
+  }
+  return all;
+}
+
+}  // namespace adjoin

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "transpiler/ir/request.h"
+
+namespace adjoin {
+
+/// The generated file, built up one derivative at a time.
+class OutputFile {
+ public:
+  /// `include_path` is how the file names its input.
+  explicit OutputFile(std::string include_path);
+  ~OutputFile();
+
+  /// Defines the derivative whose body is `program`'s root, and the helpers that it calls.
+  /// May change `program`. Throws `Error` for something that C++ cannot say.
+  void add(const Request& request, Program& program,
+           const std::function<bool(const std::string&)>& is_macro);
+  /// The whole file, formatted. Needs no type, request or program to be alive.
+  std::string finish() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace adjoin

@@ -1,0 +1,312 @@
+#include <clang/Basic/Builtins.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "transpiler/frontend/lowering.h"
+
+namespace adjoin {
+namespace {
+
+using clang::FunctionDecl;
+using clang::QualType;
+using llvm::dyn_cast;
+using llvm::isa;
+
+bool is_one_of(llvm::StringRef name, std::initializer_list<llvm::StringRef> names) {
+  return llvm::is_contained(names, name);
+}
+
+bool is_output_stream(QualType type) {
+  const clang::CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition()) return false;
+  return is_std(record, "basic_ostream") ||
+         !record->forallBases([](const auto* base) { return !is_std(base, "basic_ostream"); });
+}
+
+/// Library functions that turn numbers into text, or end the program.
+bool only_reports(const FunctionDecl* callee, llvm::StringRef name) {
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(callee))
+    if (is_output_stream(callee->getASTContext().getCanonicalTagType(method->getParent()))) return true;
+  if (callee->getNumParams() > 0 && is_output_stream(callee->getParamDecl(0)->getType())) return true;
+  return callee->isNoReturn() || name.contains("printf") ||
+         is_one_of(name, {"to_string", "to_chars", "format", "format_to", "print", "println", "fwrite"});
+}
+
+bool is_classification(llvm::StringRef name) {
+  return is_one_of(name, {"isnan", "isinf", "isfinite", "isnormal", "signbit", "fpclassify",
+                          "isgreater", "isgreaterequal", "isless", "islessequal", "islessgreater",
+                          "isunordered", "lround", "llround", "lrint", "llrint", "ilogb"});
+}
+
+bool takes_only_numbers(const FunctionDecl* callee) {
+  return !has_object(callee) && llvm::all_of(callee->parameters(), [](const auto* parameter) {
+    return parameter->getType()->isArithmeticType();
+  });
+}
+
+/// Whether the library could call the user's code back through it.
+bool may_call_back(QualType type) {
+  type = type.getNonReferenceType();
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return type->isFunctionPointerType() || type->isFunctionType() ||
+         (record && (!in_library(record) || is_std(record, "function")));
+}
+
+bool involves_opaque_type(const FunctionDecl* callee, TypeLowering& types) {
+  const auto is_opaque = [&](QualType type) {
+    const Type* lowered = types.lower(type);
+    return (lowered->is_pointer() ? lowered->element : lowered)->is_opaque() &&
+           !type.getNonReferenceType()->isFunctionPointerType();
+  };
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+  return is_opaque(callee->getReturnType()) ||
+         (has_object(callee) && is_opaque(method->getThisType())) ||
+         llvm::any_of(callee->parameters(), [&](const auto* p) { return is_opaque(p->getType()); });
+}
+
+}  // namespace
+
+Value* FunctionLowering::call(const clang::CallExpr& e, Value* destination) {
+  const llvm::SaveAndRestore location(b_.location, at(e.getExprLoc()));
+  if (isa<clang::CXXPseudoDestructorExpr>(e.getCallee()->IgnoreParens())) return nullptr;
+  CallSite site{.callee = e.getDirectCallee(), .expression = &e, .destination = destination};
+  if (!site.callee) return indirect_call(e, destination);
+  site.arguments.assign(e.arg_begin(), e.arg_end());
+  if (const auto* member = dyn_cast<clang::CXXMemberCallExpr>(&e)) {
+    site.object_expression = member->getImplicitObjectArgument();
+  } else if (isa<clang::CXXOperatorCallExpr>(e) && has_object(site.callee)) {
+    site.object_expression = site.arguments.front();
+    site.arguments.erase(site.arguments.begin());
+  }
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(site.callee); method && method->isVirtual()) {
+    const auto* member = dyn_cast<clang::MemberExpr>(e.getCallee()->IgnoreParens());
+    site.is_virtual = !(member && member->hasQualifier()) &&
+                      method->getDevirtualizedMethod(site.object_expression, false) != method;
+  }
+  const bool is_compile_time = site.callee->isConsteval() ||
+                               (in_library(site.callee) && !site.object_expression && e.getNumArgs() == 0) ||
+                               site.callee->getNameAsString().starts_with("__builtin_nan") ||
+                               site.callee->getBuiltinID() == clang::Builtin::BI__builtin_constant_p;
+  if (Value* known = is_compile_time && e.isPRValue() ? evaluate(&e) : nullptr) return known;
+  return call(site);
+}
+
+Value* FunctionLowering::call(CallSite site) {
+  const llvm::SaveAndRestore location(b_.location, at(site.expression->getExprLoc()));
+  if (const std::optional<Value*> result = intrinsic(site)) return *result;
+  const FunctionDecl* callee = site.callee;
+  const bool is_library = in_library(callee);
+  if (site.is_virtual || unit_.rule_for(callee)) return opaque_call(site, nullptr);
+
+  const FunctionDecl* model = unit_.model_for(callee);
+  const bool stays_closed =
+      is_library && !model &&
+      (callee->getBuiltinID() != 0 || involves_opaque_type(callee, unit_.types) ||
+       is_classification(unit_.library_name(callee)) || only_reports(callee, callee->getNameAsString()));
+  const bool builds_opaque = isa<clang::CXXConstructorDecl>(callee) && site.destination->pointee()->is_opaque();
+  const FunctionDecl* definition =
+      stays_closed || builds_opaque ? nullptr : unit_.definition_of(model ? model : callee);
+  if (!definition) return opaque_call(site, nullptr);
+  Function* function = nullptr;
+  try {
+    function = &unit_.function(definition);
+  } catch (const Error& failure) {
+    return opaque_call(site, &failure);
+  }
+
+  if (isa<clang::CXXConstructorDecl>(callee)) site.object = std::exchange(site.destination, nullptr);
+  if (model) site.arguments.resize(model->getNumParams() - (has_object(callee) ? 1 : 0));
+  auto external = std::make_shared<External>();
+  Op* op = b_.make(OpKind::Call, lower_arguments(site, false, *external));
+  op->callee = function;
+  external->name = callee->getNameAsString();
+  if (!isa<clang::CXXConstructorDecl>(callee) && spell_call(site, *external)) op->external = external;
+  return finish_call(site, op);
+}
+
+/// The result of a call that is a single operation of the IR, if it is one.
+std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
+  const FunctionDecl* callee = site.callee;
+  const auto argument = [&](std::size_t i) { return either(site.arguments[i]); };
+  const auto object = [&] { return either(site.object_expression); };
+  const auto done = [](const Op*) -> Value* { return nullptr; };
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(callee); site.object_expression) {
+    const QualType owner = unit_.context.getCanonicalTagType(method->getParent());
+    if (isa<clang::CXXDestructorDecl>(method) && !site.is_virtual) {
+      destroy(object(), owner);
+      return nullptr;
+    }
+    const Type* type = unit_.types.lower(owner);
+    if (method->isTrivial() && method->getOverloadedOperator() == clang::OO_Equal && type->is_record()) {
+      Value* source = argument(0);
+      Value* target = object();
+      copy(target, source);
+      return target;
+    }
+    if (!type->is_vector() || !method->getIdentifier()) return std::nullopt;
+    const llvm::StringRef name = method->getName();
+    if (name == "data") return b_.vector_data(object());
+    if (name == "size") return b_.vector_size(object());
+    if (name == "capacity") return b_.make(OpKind::VectorCapacity, {object()}, size_type())->result();
+    if (name == "reserve") return done(b_.make(OpKind::VectorReserve, {object(), argument(0)}));
+    if (name == "swap") return done(b_.make(OpKind::VectorSwap, {object(), argument(0)}));
+    return std::nullopt;
+  }
+  if (!in_library(callee) || !callee->getIdentifier() || has_object(callee)) return std::nullopt;
+  llvm::StringRef name = callee->getName();
+  name.consume_front("__builtin_");
+  const std::size_t count = site.arguments.size();
+  if (count == 1 && is_one_of(name, {"move", "forward", "as_const", "addressof", "__addressof",
+                                     "move_if_noexcept", "launder"}))
+    return argument(0);
+  if (is_one_of(name, {"expect", "assume_aligned"})) return argument(0);
+  if (is_one_of(name, {"prefetch", "assume", "unreachable"})) return nullptr;
+  if (name == "stop_gradient")
+    return b_.pure(OpKind::StopGradient, {argument(0)}, type_of(site.expression));
+  if (name == "set_vector_size") return done(b_.make(OpKind::VectorResize, {argument(0), argument(1)}));
+  if (is_one_of(name, {"memcpy", "memmove", "memset"})) {
+    Op* op = b_.make(name == "memset" ? OpKind::Fill : OpKind::Copy, {argument(0), argument(1), argument(2)});
+    op->text = name;
+    return op->operand(0);
+  }
+  if (is_one_of(name, {"malloc", "calloc"})) {
+    Value* bytes = name == "malloc" ? argument(0) : nullptr;
+    if (!bytes) {
+      Value* elements = argument(0);
+      bytes = b_.mul(elements, argument(1));
+    }
+    Op* op = b_.make(OpKind::Allocate, {bytes}, pointer_to(void_type()));
+    op->text = "malloc";
+    op->zeroed = name == "calloc";
+    return op->result();
+  }
+  if (name == "free") {
+    b_.make(OpKind::Free, {argument(0)})->text = "free";
+    return nullptr;
+  }
+  return std::nullopt;
+}
+
+/// `scalars_by_value` copies what a `const double&` would refer to, so that its address is not taken.
+Values FunctionLowering::lower_arguments(const CallSite& site, bool scalars_by_value, External& external) {
+  const auto lower = [&](std::size_t i) -> std::pair<Value*, const Type*> {
+    const Expr* e = site.arguments[i];
+    const bool is_declared = site.callee && i < site.callee->getNumParams();
+    const QualType declared = is_declared ? site.callee->getParamDecl(i)->getType() : e->getType();
+    const Type* type = type_of(e);
+    if (e->isPRValue() && !type->is_scalar())
+      return {temporary(e), pointer_to(type, declared.isTriviallyCopyableType(unit_.context))};
+    if (e->isPRValue()) return {value(e), unit_.types.lower(declared)};
+    const bool is_input = declared.getNonReferenceType().isConstQualified() || e->isXValue();
+    if (scalars_by_value && is_input && type->is_scalar()) return {b_.load(address(e)), type};
+    return {address(e), unit_.types.address_of(declared)};
+  };
+  // As in `a = b` on scalars, the right side of an assignment comes first.
+  const auto* operation = dyn_cast<clang::CXXOperatorCallExpr>(site.expression);
+  const bool object_comes_last = operation && operation->isAssignmentOp();
+  Value* object = site.object;
+  if (site.object_expression && !object_comes_last) object = either(site.object_expression);
+  Values operands;
+  for (std::size_t i = 0; i < site.arguments.size(); ++i) {
+    const auto [operand, type] = lower(i);
+    operands.push_back(operand);
+    external.operand_types.push_back(type);
+  }
+  if (site.object_expression && object_comes_last) object = either(site.object_expression);
+  if (object) {
+    const auto* method = llvm::dyn_cast_or_null<clang::CXXMethodDecl>(site.callee);
+    operands.insert(operands.begin(), object);
+    external.operand_types.insert(external.operand_types.begin(),
+                                  method ? unit_.types.lower(method->getThisType()) : object->type);
+  }
+  if (site.destination) {
+    operands.push_back(site.destination);
+    external.operand_types.push_back(pointer_to(site.destination->pointee()));
+  }
+  external.result = site.destination                 ? External::Result::Object
+                    : site.expression->isGLValue() ? External::Result::Reference
+                                                     : External::Result::Value;
+  return operands;
+}
+
+Value* FunctionLowering::finish_call(const CallSite& site, Op* op) {
+  const Expr* e = site.expression;
+  const Type* type = e->isGLValue() ? unit_.types.address_of(e->getType()) : type_of(e);
+  return type->is_scalar() ? op->add_result(type) : nullptr;
+}
+
+Value* FunctionLowering::opaque_call(const CallSite& whole, const Error* failure) {
+  CallSite site = whole;
+  const FunctionDecl* callee = site.callee;
+  const bool is_library = in_library(callee);
+  const std::string name = is_library ? unit_.library_name(callee) : callee->getNameAsString();
+  auto external = std::make_shared<External>();
+  external->name = name;
+  external->rule = unit_.rule_for(callee);
+  while (!external->rule && !site.arguments.empty() && isa<clang::CXXDefaultArgExpr>(site.arguments.back()))
+    site.arguments.pop_back();
+
+  // A constructor may keep a reference, and `std::min` and its like return one.
+  const QualType result = callee->getReturnType();
+  const bool may_keep_references =
+      (!is_library && isa<clang::CXXConstructorDecl>(callee)) || is_one_of(name, {"cref", "tie", "minmax"}) ||
+      (result->isPointerOrReferenceType() && !has_object(callee) && result->getPointeeType()->isScalarType());
+  const Values operands = lower_arguments(site, !may_keep_references, *external);
+  if (!spell_call(site, *external)) {
+    if (!failure) refuse(site.expression, "a call of '" + name + "', which generated code cannot name");
+    throw Error(inlined(failure->cause.location, b_.location), failure->cause.message, failure->notes);
+  }
+
+  const auto* prototype = callee->getType()->getAs<clang::FunctionProtoType>();
+  external->throws = !(is_library && callee->isExternC()) &&
+                     !(prototype && !clang::isUnresolvedExceptionSpec(prototype->getExceptionSpecType()) &&
+                       prototype->isNothrow());
+  external->inactive = unit_.is_inactive(callee);
+  if (is_library) {
+    const unsigned builtin = callee->getBuiltinID();
+    const bool is_function_of_numbers =
+        is_classification(name) ||
+        (takes_only_numbers(callee) && (external->rule || (builtin != 0 && unit_.context.BuiltinInfo.isConst(builtin))));
+    const bool reports = only_reports(callee, callee->getNameAsString());
+    const bool calls_back = !reports && llvm::any_of(site.arguments, [](const Expr* e) { return may_call_back(e->getType()); });
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+    external->inactive |= reports || is_classification(name);
+    external->reach = is_function_of_numbers ? External::Reach::Nothing
+                      : calls_back || (method && is_std(method->getParent(), "function")) ? External::Reach::Anything
+                                             : External::Reach::Arguments;
+    external->throws &= !is_function_of_numbers;
+  }
+
+  external->refusal = "cannot differentiate '" + name + "': ";
+  if (failure) {
+    external->refusal += "its body is not supported";
+    external->reasons = failure->notes;
+    external->reasons.insert(external->reasons.begin(), failure->cause);
+  } else if (site.is_virtual) {
+    external->refusal += "it is a virtual function";
+    external->reasons = {{nullptr, "mark the class or the function 'final', or call it as 'Class::" + name + "'"}};
+  } else {
+    external->refusal += is_library ? "this part of the library has no rule" : "it has no visible body and no rule";
+    external->reasons = {{nullptr, std::string(is_library ? "" : "make its definition visible, ") +
+                                       "give it an ADJOIN_FORWARD_RULE, or mark it ADJOIN_INACTIVE if it carries no derivative"}};
+  }
+  Op* op = b_.make(OpKind::Opaque, operands);
+  op->external = external;
+  return finish_call(site, op);
+}
+
+Value* FunctionLowering::indirect_call(const clang::CallExpr& e, Value* destination) {
+  if (isa<clang::CXXMemberCallExpr>(e)) refuse(&e, "a call through a pointer to a member");
+  CallSite site{.expression = &e, .object = value(e.getCallee()), .destination = destination};
+  site.arguments.assign(e.arg_begin(), e.arg_end());
+  auto external = std::make_shared<External>();
+  Op* op = b_.make(OpKind::Opaque, lower_arguments(site, false, *external));
+  if (!spell_call(site, *external)) refuse(&e, "a call through a function pointer");
+  external->name = "a function pointer";
+  external->refusal = "cannot differentiate a call through a function pointer";
+  external->reasons = {{nullptr, "call the function by its name, or pass a lambda to a template"}};
+  op->external = external;
+  return finish_call(site, op);
+}
+
+}  // namespace adjoin

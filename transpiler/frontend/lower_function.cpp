@@ -1,0 +1,179 @@
+#include <clang/AST/Attr.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "transpiler/frontend/lowering.h"
+
+namespace adjoin {
+namespace {
+
+bool declared_in_namespace(const DerivativeAnnotation& annotation) {
+  return !annotation.derivative->getDeclContext()->getRedeclContext()->isTranslationUnit();
+}
+
+/// Leaves a body that refuses to be differentiated or printed. Callers that were lowered while
+/// this function was, through recursion, still point here.
+void replace_with_refusal(Function& function, const Type* result, const Error& failure) {
+  function.body.yield()->set_operands({});
+  while (!function.body.empty()) function.body.yield()->preceding()->erase();
+  auto external = std::make_shared<External>();
+  external->refusal = failure.cause.message;
+  Builder builder(function.body);
+  builder.location = failure.cause.location;
+  Op* op = builder.make(OpKind::Opaque, {}, result->is_scalar() ? result : nullptr);
+  for (const auto& argument : function.body.arguments) {
+    op->add_operand(argument.get());
+    external->operand_types.push_back(argument->type);
+  }
+  op->external = external;
+  if (result->is_scalar()) function.body.yield()->add_operand(op->result());
+}
+
+}  // namespace
+
+Lowering::Lowering(clang::Sema& sema, const Annotations& annotations)
+    : sema(sema),
+      context(sema.getASTContext()),
+      types(context, llvm::any_of(annotations.derivatives, declared_in_namespace)),
+      annotations_(annotations) {}
+
+const clang::FunctionDecl* Lowering::definition_of(const clang::FunctionDecl* function) {
+  if (!function->hasBody() && (function->isImplicitlyInstantiable() || function->isDefaulted())) {
+    auto* wanted = const_cast<clang::FunctionDecl*>(function);
+    sema.MarkFunctionReferenced(function->getLocation(), wanted);
+    if (function->isImplicitlyInstantiable())
+      sema.InstantiateFunctionDefinition(function->getLocation(), wanted);
+  }
+  const clang::FunctionDecl* definition = nullptr;
+  return function->hasBody(definition) ? definition : nullptr;
+}
+
+Function& Lowering::function(const clang::FunctionDecl* definition) {
+  auto [entry, is_new] = functions_.try_emplace(definition);
+  Lowered& lowered = entry->second;
+  if (is_new) {
+    try {
+      lowered.function.inactive = is_inactive(definition);
+      FunctionLowering(*this, *definition, lowered.function).lower_body();
+    } catch (const Error& failure) {
+      lowered.failure = failure;
+      replace_with_refusal(lowered.function, types.lower(definition->getReturnType()), failure);
+    }
+  }
+  if (lowered.failure) throw Error(*lowered.failure);
+  return lowered.function;
+}
+
+FunctionLowering::FunctionLowering(Lowering& unit, const clang::FunctionDecl& declaration,
+                                   Function& function)
+    : unit_(unit), declaration_(declaration), function_(function), b_(function.body) {
+  function.name = declaration.getIdentifier() ? declaration.getName().str() : "operation";
+  function.in_library = in_library(&declaration);
+  function.never_inline = declaration.hasAttr<clang::NoInlineAttr>();
+  b_.location = function.location = at(declaration.getLocation());
+  if (has_object(&declaration)) {
+    const QualType type = llvm::cast<clang::CXXMethodDecl>(declaration).getThisType();
+    this_ = function.add_parameter(unit.types.lower(type), "self",
+                                   {Parameter::Passing::Reference, b_.location});
+  }
+  for (const clang::ParmVarDecl* parameter : declaration.parameters()) {
+    const QualType declared = parameter->getType();
+    const Type* type = unit.types.lower(declared);
+    const auto passing = declared->isReferenceType() ? Parameter::Passing::Reference
+                         : type->is_scalar()         ? Parameter::Passing::Value
+                                                     : Parameter::Passing::Object;
+    Value* argument = function.add_parameter(type->is_scalar() ? type : pointer_to(type),
+                                             parameter->getName().str(),
+                                             {passing, at(parameter->getLocation())});
+    variables_[parameter] = argument;
+    if (passing == Parameter::Passing::Value) {
+      variables_[parameter] = b_.local(type, argument->name);
+      variables_[parameter]->declared = !function.in_library;
+      b_.store(variables_[parameter], argument);
+    }
+  }
+  const Type* result = unit.types.lower(declaration.getReturnType());
+  if (result->is_scalar()) {
+    result_ = b_.local(result, function.in_library ? "" : "result");
+  } else if (!result->is_void()) {
+    result_ = function.add_parameter(pointer_to(result), "result",
+                                     {Parameter::Passing::Reference, b_.location});
+  }
+}
+
+void FunctionLowering::lower_body() {
+  const Stmt* body = declaration_.getBody();
+  if (declaration_.isVariadic()) refuse(body, "a function with '...' parameters");
+  Value* object = this_;
+  bind_captures();
+  if (const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&declaration_))
+    lower_initializers(*constructor);
+  return_flag_ = new_flag("returned");
+  statement(body);
+  if (const auto* destructor = llvm::dyn_cast<clang::CXXDestructorDecl>(&declaration_))
+    destroy_parts(object, *destructor->getParent());
+  if (result_ && result_->op) function_.body.yield()->add_operand(b_.load(result_));
+}
+
+void FunctionLowering::lower_as_result(const Expr* value) {
+  function_.body.yield()->add_operand(this->value(value));
+  run_cleanups(0);
+}
+
+void FunctionLowering::bind_captures() {
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(&declaration_);
+  if (!this_ || !method->getParent()->isLambda()) return;
+  llvm::DenseMap<const clang::ValueDecl*, clang::FieldDecl*> captures;
+  clang::FieldDecl* object = nullptr;
+  method->getParent()->getCaptureFields(captures, object);
+  for (const clang::LambdaCapture& capture : method->getParent()->captures())
+    if (capture.capturesVariable())
+      variables_[capture.getCapturedVar()] =
+          member_address(this_, captures.lookup(capture.getCapturedVar()));
+  if (!object) return;
+  this_ = member_address(this_, object);
+  if (object->getType()->isPointerType()) this_ = b_.load(this_);
+}
+
+void FunctionLowering::lower_initializers(const clang::CXXConstructorDecl& constructor) {
+  const clang::CXXRecordDecl* record = constructor.getParent();
+  if (record->isPolymorphic())
+    refuse(constructor.getBody(), "the constructor of a class with virtual functions");
+  for (const clang::CXXCtorInitializer* initializer : constructor.inits()) {
+    const Expr* e = initializer->getInit();
+    if (initializer->isIndirectMemberInitializer()) refuse(e, "a member of an anonymous union");
+    statement_ = locate(unit_.context, e->getExprLoc(), initializer->getSourceRange());
+    b_.location = at(e->getExprLoc());
+    Value* target = this_;
+    if (const clang::FieldDecl* field = initializer->getMember()) {
+      target = b_.field(this_, TypeLowering::field_index(field));
+    } else if (initializer->isBaseInitializer()) {
+      const QualType base(initializer->getBaseClass(), 0);
+      target = b_.field(this_, TypeLowering::base_index(record, base));
+    }
+    const llvm::SaveAndRestore object(initialized_object_, this_);
+    initialize(target, e);
+    run_cleanups(0);
+  }
+}
+
+Location FunctionLowering::at(clang::SourceLocation where) const {
+  auto point = std::make_shared<SourcePoint>(statement_ ? *statement_ : *locate(unit_.context, where));
+  if (where.isValid()) point->token = where.getRawEncoding();
+  point->in_library = function_.in_library;
+  return point;
+}
+
+void FunctionLowering::refuse(const Stmt* cause, const std::string& what) const {
+  const auto* e = llvm::dyn_cast<Expr>(cause);
+  throw Error(at(e ? e->getExprLoc() : cause->getBeginLoc()), "cannot differentiate " + what,
+              {{nullptr,
+                "rewrite this part, or move it into a function of its own and give that an "
+                "ADJOIN_FORWARD_RULE, or mark it ADJOIN_INACTIVE if it carries no derivative"}});
+}
+
+void FunctionLowering::within(const Region& region, llvm::function_ref<void()> lower) {
+  const llvm::SaveAndRestore builder(b_, b_.at(region));
+  lower();
+}
+
+}  // namespace adjoin

@@ -1,0 +1,328 @@
+// The lifetimes of objects. Classes never become values: they are built, copied and destroyed in
+// memory, member by member.
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "transpiler/frontend/lowering.h"
+
+namespace adjoin {
+namespace {
+
+using llvm::cast;
+using llvm::dyn_cast;
+
+/// Whether destroying it only frees memory.
+bool is_quiet_to_destroy(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record || record->hasTrivialDestructor()) return true;
+  const bool is_container = llvm::any_of(
+      std::array{"basic_string", "basic_ostringstream", "basic_stringstream", "basic_istringstream",
+                 "vector", "map", "set", "unordered_map", "unordered_set", "deque", "list", "pair"},
+      [&](const char* name) { return is_std(record, name); });
+  return is_container &&
+         llvm::all_of(cast<clang::ClassTemplateSpecializationDecl>(record)->getTemplateArgs().asArray(),
+                      [](const clang::TemplateArgument& argument) {
+                        const clang::QualType part = argument.getAsType();
+                        return is_std(part->getAsCXXRecordDecl(), "allocator") ||
+                               is_quiet_to_destroy(part);
+                      });
+}
+
+Op* opaque_statement(const Builder& builder, External external, llvm::ArrayRef<Value*> operands) {
+  external.reach = External::Reach::Arguments;
+  external.throws = false;
+  Op* op = builder.make(OpKind::Opaque, operands);
+  op->external = std::make_shared<External>(std::move(external));
+  return op;
+}
+
+}  // namespace
+
+void FunctionLowering::initialize(Value* target, const Expr* e) {
+  e = e->IgnoreParens();
+  if (const auto* member = dyn_cast<clang::CXXDefaultInitExpr>(e)) {
+    const llvm::SaveAndRestore object(this_, initialized_object_);
+    return initialize(target, member->getExpr());
+  }
+  if (target->pointee()->is_scalar()) {
+    b_.store(target, either(e));
+    return;
+  }
+  if (const auto* invocation = dyn_cast<clang::CallExpr>(e)) {
+    call(*invocation, target);
+    return;
+  }
+  if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(e))
+    return construct(target, *construction);
+  if (const auto* full = dyn_cast<clang::FullExpr>(e)) return initialize(target, full->getSubExpr());
+  if (const auto* conversion = dyn_cast<clang::CastExpr>(e)) {
+    const clang::CastKind kind = conversion->getCastKind();
+    if (kind != clang::CK_NoOp && kind != clang::CK_ConstructorConversion &&
+        kind != clang::CK_UserDefinedConversion)
+      refuse(e, std::string("this kind of conversion (") + conversion->getCastKindName() + ")");
+    return initialize(target, conversion->getSubExpr());
+  }
+  switch (e->getStmtClass()) {
+    case Stmt::CXXBindTemporaryExprClass:
+      return initialize(target, cast<clang::CXXBindTemporaryExpr>(e)->getSubExpr());
+    case Stmt::CXXDefaultArgExprClass:
+      return initialize(target, cast<clang::CXXDefaultArgExpr>(e)->getExpr());
+    case Stmt::ImplicitValueInitExprClass: return clear(target);
+    case Stmt::InitListExprClass: {
+      const auto* list = cast<clang::InitListExpr>(e);
+      if (list->isTransparent() || list->isStringLiteralInit()) return initialize(target, list->getInit(0));
+      return initialize_from_list(target, e, list->inits(), list->getArrayFiller());
+    }
+    case Stmt::CXXParenListInitExprClass: {
+      const auto* list = cast<clang::CXXParenListInitExpr>(e);
+      return initialize_from_list(target, e, list->getInitExprs(), list->getArrayFiller());
+    }
+    case Stmt::LambdaExprClass:
+      return initialize_from_list(
+          target, e, llvm::SmallVector<const Expr*>(cast<clang::LambdaExpr>(e)->capture_inits()), nullptr);
+    case Stmt::StringLiteralClass: {
+      const auto* text = cast<clang::StringLiteral>(e);
+      clear(target);
+      for (unsigned i = 0; i < text->getLength(); ++i) {
+        b_.store(b_.offset(b_.decay(target), constant(int_type(), i)),
+                 constant(target->pointee()->element, text->getCodeUnit(i)));
+      }
+      return;
+    }
+    case Stmt::CXXStdInitializerListExprClass: {
+      Value* array = address(cast<clang::CXXStdInitializerListExpr>(e)->getSubExpr());
+      b_.store(b_.field(target, 0), b_.decay(array));
+      b_.store(b_.field(target, 1),
+               constant(size_type(), static_cast<std::int64_t>(array->pointee()->length)));
+      return;
+    }
+    case Stmt::ArrayInitLoopExprClass: {
+      const auto* loop = cast<clang::ArrayInitLoopExpr>(e);
+      bound_[loop->getCommonExpr()] = address(loop->getCommonExpr()->getSourceExpr());
+      return for_each_element(target, [&](Value* element, Value* index) {
+        const llvm::SaveAndRestore current(array_index_, index);
+        initialize(element, loop->getSubExpr());
+      });
+    }
+    case Stmt::ConditionalOperatorClass: {
+      const auto* c = cast<clang::ConditionalOperator>(e);
+      const auto side = [&](const Expr* s) -> Value* {
+        s->getType()->isVoidType() ? discard(s) : initialize(target, s);
+        return nullptr;
+      };
+      choose(value(c->getCond()), [&] { return side(c->getTrueExpr()); },
+             [&] { return side(c->getFalseExpr()); });
+      return;
+    }
+    default: refuse(e, std::string("this kind of expression (") + e->getStmtClassName() + ")");
+  }
+}
+
+void FunctionLowering::initialize_from_list(Value* target, const Expr* e,
+                                            llvm::ArrayRef<const Expr*> parts, const Expr* filler) {
+  const Type* type = target->pointee();
+  if (type->is_record()) {
+    const llvm::SaveAndRestore object(initialized_object_, target);
+    for (std::size_t i = 0; i < parts.size(); ++i) initialize(b_.field(target, i), parts[i]);
+    return;
+  }
+  if (!type->is_array()) refuse(e, "a union, or a struct with a bit-field");
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    initialize(b_.offset(b_.decay(target), constant(int_type(), static_cast<std::int64_t>(i))), parts[i]);
+  if (filler)
+    for_each_element(target, [&](Value* element, Value*) { initialize(element, filler); }, parts.size());
+}
+
+void FunctionLowering::construct(Value* target, const clang::CXXConstructExpr& e) {
+  if (target->pointee()->is_array())
+    return for_each_element(target, [&](Value* element, Value*) { construct(element, e); });
+  const clang::CXXConstructorDecl* constructor = e.getConstructor();
+  if (!target->pointee()->is_opaque()) {
+    if (e.requiresZeroInitialization()) clear(target);
+    if (constructor->isTrivial()) {
+      if (constructor->isCopyOrMoveConstructor()) copy(target, address(e.getArg(0)));
+      return;
+    }
+  }
+  CallSite site{.callee = constructor, .expression = &e, .destination = target};
+  site.arguments.assign(e.arg_begin(), e.arg_end());
+  call(site);
+}
+
+/// A few elements get a statement each, so that the array can become separate values.
+void FunctionLowering::for_each_element(Value* array, llvm::function_ref<void(Value*, Value*)> body,
+                                        std::uint64_t first) {
+  constexpr std::uint64_t few = 4;
+  const std::uint64_t length = array->pointee()->length;
+  const auto number = [](std::uint64_t n) { return constant(int_type(), static_cast<std::int64_t>(n)); };
+  const auto visit = [&](Value* index) {
+    const std::size_t outer = cleanups_.size();
+    body(b_.offset(b_.decay(array), index), index);
+    run_cleanups(outer);
+  };
+  if (length <= few && !array->pointee()->element->is_array()) {
+    for (std::uint64_t i = first; i < length; ++i) visit(number(i));
+  } else {
+    const Op* loop = b_.make_for(number(first), number(length));
+    within(loop->body(), [&] { visit(loop->body().argument(0)); });
+  }
+}
+
+void FunctionLowering::clear(Value* target) {
+  const Type* type = target->pointee();
+  if (type->is_scalar()) b_.store(target, zero(type));
+  if (type->is_array()) for_each_element(target, [&](Value* element, Value*) { clear(element); });
+  for (std::size_t i = 0; i < type->fields.size(); ++i) clear(b_.field(target, i));
+  if (type->is_opaque() && type->is_plain) {
+    b_.make(OpKind::Fill, {b_.cast(target, pointer_to(void_type())), zero(int_type()),
+                           constant(size_type(), static_cast<std::int64_t>(type->size))});
+  }
+}
+
+/// A trivial copy.
+void FunctionLowering::copy(Value* target, Value* source) {
+  const Type* type = target->pointee();
+  if (type->is_scalar()) b_.store(target, b_.load(source));
+  if (type->is_array()) {
+    for_each_element(target, [&](Value* element, Value* index) {
+      copy(element, b_.offset(b_.decay(source), index));
+    });
+  }
+  for (std::size_t i = 0; i < type->fields.size(); ++i) copy(b_.field(target, i), b_.field(source, i));
+  if (type->is_opaque()) {
+    const Type* bytes = pointer_to(void_type());
+    b_.make(OpKind::Copy, {b_.cast(target, bytes), b_.cast(source, bytes),
+                           constant(size_type(), static_cast<std::int64_t>(type->size))});
+  }
+}
+
+void FunctionLowering::destroy(Value* object, QualType type) {
+  if (!type.isDestructedType()) return;
+  const Type* lowered = object->pointee();
+  if (lowered->is_array()) {
+    Value* last = constant(int_type(), static_cast<std::int64_t>(lowered->length) - 1);
+    return for_each_element(object, [&](Value*, Value* index) {
+      destroy(b_.offset(b_.decay(object), b_.sub(last, index)),
+              unit_.context.getAsArrayType(type)->getElementType());
+    });
+  }
+  if (lowered->is_vector()) {
+    b_.make(OpKind::VectorSwap, {object, b_.local(lowered, "released")});
+    return;
+  }
+  clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const clang::CXXDestructorDecl* destructor = unit_.sema.LookupDestructor(record);
+  std::optional<Error> failure;
+  if (lowered->is_record() && !record->isPolymorphic()) {
+    if (!destructor->isUserProvided()) return destroy_parts(object, *record);
+    try {
+      if (const clang::FunctionDecl* definition = unit_.definition_of(destructor)) {
+        Function& callee = unit_.function(definition);
+        b_.make(OpKind::Call, {object})->callee = &callee;
+        return;
+      }
+    } catch (const Error& error) {
+      if (lowered->is_mirror) throw;
+      failure = error;
+    }
+  }
+  External external{.text = "std::destroy_at($0)", .operand_types = {pointer_to(lowered)}};
+  external.inactive = in_library(record);
+  external.destructor = is_quiet_to_destroy(type) ? External::Destructor::Deferrable
+                                                  : External::Destructor::Prompt;
+  external.name = destructor->getNameAsString();
+  external.refusal = "cannot differentiate the destructor '" + external.name + "'";
+  if (failure) external.reasons = {failure->cause};
+  opaque_statement(b_, external, {object});
+}
+
+void FunctionLowering::destroy_parts(Value* object, const clang::CXXRecordDecl& record) {
+  llvm::SmallVector<QualType> parts;
+  for (const clang::CXXBaseSpecifier& base : record.bases()) parts.push_back(base.getType());
+  for (const clang::FieldDecl* field : record.fields()) parts.push_back(field->getType());
+  for (std::size_t i = parts.size(); i-- > 0;)
+    if (parts[i].isDestructedType()) destroy(b_.field(object, i), parts[i]);
+}
+
+Value* FunctionLowering::temporary(const Expr* e) {
+  const Type* type = type_of(e);
+  // One that is made in a branch of `?:` may be used after it.
+  const bool hoists = conditional_ && !type->is_opaque();
+  Value* object = (hoists ? b_.at(conditional_) : b_).local(type, "");
+  initialize(object, e);
+  destroy_later(object, e->getType());
+  return object;
+}
+
+void FunctionLowering::destroy_later(Value* object, QualType type) {
+  if (!type.isDestructedType() || object->pointee()->cleans_itself) return;
+  b_.make(OpKind::Guard, {object});
+  cleanups_.push_back({b_, object, type});
+}
+
+void FunctionLowering::run_cleanups(std::size_t down_to) {
+  while (cleanups_.size() > down_to) {
+    const Cleanup cleanup = cleanups_.back();
+    cleanups_.pop_back();
+    const llvm::SaveAndRestore builder(b_, cleanup.where);
+    b_.make(OpKind::Unguard, {cleanup.object});
+    destroy(cleanup.object, cleanup.type);
+  }
+}
+
+Value* FunctionLowering::lower_new(const clang::CXXNewExpr& e) {
+  const Type* type = unit_.types.lower(e.getAllocatedType());
+  const clang::FunctionDecl* allocator = e.getOperatorNew();
+  const Expr* initializer = e.getInitializer();
+  if (allocator->isReservedGlobalPlacementOperator() && !e.isArray()) {
+    Value* object = b_.cast(value(e.getPlacementArg(0)), pointer_to(type));
+    if (initializer) initialize(object, initializer);
+    return object;
+  }
+  if (!allocator->isReplaceableGlobalAllocationFunction() || e.getNumPlacementArgs() != 0)
+    refuse(&e, "'new' with an allocator of its own");
+  if (type->is_opaque() || (e.isArray() && !type->is_plain && e.getAllocatedType().isDestructedType()))
+    refuse(&e, "'new' for this type; use std::vector");
+  Value* count = e.isArray() ? value(*e.getArraySize()) : constant(int_type(), 1);
+  Op* op = b_.make(OpKind::Allocate, {count}, pointer_to(type));
+  op->text = e.isArray() ? "new[]" : "new";
+  Value* first = op->result();
+  if (!initializer) return first;
+  if (!e.isArray()) {
+    initialize(first, initializer);
+    return first;
+  }
+  std::int64_t listed = 0;
+  if (const auto* list = dyn_cast<clang::InitListExpr>(initializer)) {
+    for (const Expr* part : list->inits())
+      initialize(b_.offset(first, constant(int_type(), listed++)), part);
+    initializer = list->getArrayFiller();
+  }
+  if (!initializer) return first;
+  if (llvm::isa<clang::ImplicitValueInitExpr>(initializer)) {
+    op->zeroed = true;
+    return first;
+  }
+  const Op* loop = b_.make_for(constant(count->type, listed), count);
+  within(loop->body(), [&] { initialize(b_.offset(first, loop->body().argument(0)), initializer); });
+  return first;
+}
+
+void FunctionLowering::lower_delete(const clang::CXXDeleteExpr& e) {
+  const QualType type = e.getDestroyedType();
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const Type* lowered = unit_.types.lower(type);
+  const bool is_simple = lowered->cleans_itself || !type.isDestructedType();
+  if (!e.getOperatorDelete()->isReplaceableGlobalAllocationFunction() || lowered->is_opaque() ||
+      (!is_simple && (e.isArrayForm() || record->isPolymorphic())))
+    refuse(&e, "'delete' for this type; use std::vector");
+  Value* pointer = value(e.getArgument());
+  if (!is_simple) {
+    const Op* check = b_.make_if(convert(pointer, bool_type()));
+    within(*check->regions[0], [&] { destroy(pointer, type); });
+  }
+  b_.make(OpKind::Free, {pointer})->text = e.isArrayForm() ? "delete[]"
+                                           : is_simple     ? "delete"
+                                                           : "operator delete";
+}
+
+}  // namespace adjoin

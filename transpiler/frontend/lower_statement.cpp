@@ -1,0 +1,333 @@
+// Jumps become flags: a jump sets one, what follows is guarded by it, and loops test it.
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "transpiler/frontend/lowering.h"
+
+namespace adjoin {
+namespace {
+
+using clang::Stmt;
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::isa;
+
+bool always_jumps(const Stmt* s) {
+  if (isa<clang::ReturnStmt, clang::BreakStmt, clang::ContinueStmt>(s)) return true;
+  if (const auto* block = dyn_cast<clang::CompoundStmt>(s))
+    return !block->body_empty() && always_jumps(block->body_back());
+  if (const auto* attributed = dyn_cast<clang::AttributedStmt>(s))
+    return always_jumps(attributed->getSubStmt());
+  const auto* branch = dyn_cast<clang::IfStmt>(s);
+  return branch && branch->getElse() && always_jumps(branch->getThen()) &&
+         always_jumps(branch->getElse());
+}
+
+/// The part of a statement that is worth quoting: of a loop or a branch, its head.
+clang::SourceRange head_of(const Stmt* s) {
+  if (const auto* branch = dyn_cast<clang::IfStmt>(s)) return {s->getBeginLoc(), branch->getRParenLoc()};
+  if (const auto* loop = dyn_cast<clang::ForStmt>(s)) return {s->getBeginLoc(), loop->getRParenLoc()};
+  if (const auto* loop = dyn_cast<clang::WhileStmt>(s)) return {s->getBeginLoc(), loop->getRParenLoc()};
+  if (const auto* loop = dyn_cast<clang::CXXForRangeStmt>(s))
+    return {s->getBeginLoc(), loop->getRParenLoc()};
+  return s->getSourceRange();
+}
+
+/// Whether `step` only changes variables that die with the loop, so that a jump need not skip it.
+bool steps_own_counters(const Stmt* loop, const clang::Expr* step) {
+  if (isa<clang::CXXForRangeStmt>(loop)) return true;
+  const auto* counters = llvm::dyn_cast_or_null<clang::DeclStmt>(cast<clang::ForStmt>(loop)->getInit());
+  const auto* unary = dyn_cast<clang::UnaryOperator>(step->IgnoreParens());
+  const auto* target = unary ? dyn_cast<clang::DeclRefExpr>(unary->getSubExpr()) : nullptr;
+  return counters && target && llvm::is_contained(counters->decls(), target->getDecl()) &&
+         !target->getDecl()->getType()->isReferenceType();
+}
+
+std::string describe(const Stmt* s) {
+  if (isa<clang::AsmStmt>(s)) return "inline assembly";
+  if (isa<clang::CXXTryStmt>(s)) return "a 'try' block; exceptions may only pass through";
+  if (isa<clang::GotoStmt, clang::IndirectGotoStmt, clang::LabelStmt>(s)) return "'goto'";
+  if (isa<clang::SwitchCase>(s)) return "a 'case' label inside a nested statement";
+  if (llvm::StringRef(s->getStmtClassName()).starts_with("OMP")) return "an OpenMP directive";
+  return std::string("this kind of statement (") + s->getStmtClassName() + ")";
+}
+
+}  // namespace
+
+FunctionLowering::Exits FunctionLowering::statement(const Stmt* s) {
+  if (!s) return {};
+  const bool is_generated = s->getBeginLoc().isInvalid() || isa<clang::CompoundStmt>(s);
+  const llvm::SaveAndRestore quoted(
+      statement_, is_generated ? statement_ : locate(unit_.context, s->getBeginLoc(), head_of(s)));
+  const llvm::SaveAndRestore location(b_.location, at(s->getBeginLoc()));
+  if (isa<clang::DeclStmt, clang::CompoundStmt>(s)) return statement_in_full(s);
+  Exits exits;
+  or_opaque(s, nullptr, [&]() -> Value* {
+    const std::size_t outer = cleanups_.size();
+    exits = statement_in_full(s);
+    run_cleanups(outer);
+    return nullptr;
+  });
+  return exits;
+}
+
+FunctionLowering::Exits FunctionLowering::statement_in_full(const Stmt* s) {
+  if (const auto* e = dyn_cast<Expr>(s)) {
+    discard(e);
+    return {};
+  }
+  switch (s->getStmtClass()) {
+    case Stmt::NullStmtClass: return {};
+    case Stmt::CompoundStmtClass: {
+      const auto* block = cast<clang::CompoundStmt>(s);
+      return sequence(llvm::SmallVector<const Stmt*>(block->body()));
+    }
+    case Stmt::AttributedStmtClass: return statement(cast<clang::AttributedStmt>(s)->getSubStmt());
+    case Stmt::DeclStmtClass:
+      for (const clang::Decl* decl : cast<clang::DeclStmt>(s)->decls())
+        if (const auto* variable = dyn_cast<clang::VarDecl>(decl)) declare(*variable);
+      return {};
+    case Stmt::IfStmtClass: return branch(*cast<clang::IfStmt>(s), {});
+    case Stmt::SwitchStmtClass: return lower_switch(*cast<clang::SwitchStmt>(s));
+    case Stmt::ReturnStmtClass: return lower_return(*cast<clang::ReturnStmt>(s));
+    case Stmt::BreakStmtClass: return jump(break_flag_);
+    case Stmt::ContinueStmtClass: return jump(continue_flag_);
+    case Stmt::WhileStmtClass: {
+      const auto* w = cast<clang::WhileStmt>(s);
+      return loop(s, w->getCond(), w->getConditionVariableDeclStmt(), {w->getBody()}, nullptr);
+    }
+    case Stmt::DoStmtClass: {
+      const auto* d = cast<clang::DoStmt>(s);
+      return loop(s, d->getCond(), nullptr, {d->getBody()}, nullptr);
+    }
+    case Stmt::ForStmtClass: {
+      const auto* f = cast<clang::ForStmt>(s);
+      statement(f->getInit());
+      return loop(s, f->getCond(), f->getConditionVariableDeclStmt(), {f->getBody()}, f->getInc());
+    }
+    case Stmt::CXXForRangeStmtClass: {
+      const auto* f = cast<clang::CXXForRangeStmt>(s);
+      statement(f->getInit());
+      for (const Stmt* part : {f->getRangeStmt(), f->getBeginStmt(), f->getEndStmt()})
+        statement_in_full(part);
+      return loop(s, f->getCond(), nullptr, {f->getLoopVarStmt(), f->getBody()}, f->getInc());
+    }
+    default: refuse(s, describe(s));
+  }
+}
+
+FunctionLowering::Exits FunctionLowering::sequence(llvm::ArrayRef<const Stmt*> statements) {
+  const llvm::SaveAndRestore builder(b_);
+  const std::size_t outer = cleanups_.size();
+  Exits all;
+  while (!statements.empty() && !all.always) {
+    const Stmt* s = statements.front();
+    statements = statements.drop_front();
+    const auto* guard = llvm::dyn_cast_or_null<clang::IfStmt>(s);
+    Exits exits;
+    // After `if (c) return;` the rest is simply the else branch, and needs no flag.
+    if (guard && !guard->getElse() && !guard->getInit() && !guard->getConditionVariable() &&
+        always_jumps(guard->getThen())) {
+      const llvm::SaveAndRestore quoted(statement_, locate(unit_.context, s->getBeginLoc(), head_of(s)));
+      b_.location = at(s->getBeginLoc());
+      exits = branch(*guard, std::exchange(statements, {}));
+    } else {
+      exits = statement(s);
+    }
+    all.flags.insert_range(exits.flags);
+    all.always = exits.always;
+    if (!exits.flags.empty() && !exits.always && !statements.empty())
+      b_ = b_.at(*b_.make_if(none_of(exits))->regions[0]);
+  }
+  run_cleanups(outer);
+  return all;
+}
+
+FunctionLowering::Exits FunctionLowering::branch(const clang::IfStmt& s,
+                                                 llvm::ArrayRef<const Stmt*> rest) {
+  statement(s.getInit());
+  statement(s.getConditionVariableDeclStmt());
+  const Stmt* written = s.getElse();
+  const auto otherwise = [&] { return sequence(written ? llvm::ArrayRef(written) : rest); };
+  Value* condition = s.isConsteval()
+                         ? boolean(s.isNegatedConsteval())
+                         : or_opaque(s.getCond(), nullptr, [&] { return value(s.getCond()); });
+  if (s.isConstexpr()) condition = evaluate(s.getCond());
+  if (condition->is_constant()) return condition->is_zero() ? otherwise() : sequence({s.getThen()});
+  Op* op = b_.make_if(condition);
+  Exits exits;
+  Exits other;
+  within(*op->regions[0], [&] { exits = sequence({s.getThen()}); });
+  within(*op->regions[1], [&] { other = otherwise(); });
+  exits.flags.insert_range(other.flags);
+  exits.always &= other.always;
+  return exits;
+}
+
+FunctionLowering::Exits FunctionLowering::loop(const Stmt* s, const Expr* condition,
+                                               const Stmt* variable,
+                                               llvm::ArrayRef<const Stmt*> body, const Expr* step) {
+  const llvm::SaveAndRestore done(break_flag_, new_flag("done"));
+  const bool tests_last = isa<clang::DoStmt>(s);
+  const auto test = [&] { return or_opaque(condition, nullptr, [&] { return value(condition); }); };
+  Op* op = b_.make_while();
+  Exits exits;
+  within(op->body(), [&] {
+    const std::size_t outer = cleanups_.size();
+    const llvm::SaveAndRestore skip(continue_flag_, new_flag("skip"));
+    if (variable) {  // The body can see it, so the test moves there.
+      statement(variable);
+      Op* check = b_.make_if(test());
+      b_.at(*check->regions[1]).store(break_flag_, boolean(true));
+      b_ = b_.at(*check->regions[0]);
+    }
+    exits = sequence(body);
+    exits.flags.remove(continue_flag_);
+    if (step || tests_last) {
+      if (!exits.flags.empty() && (tests_last || !steps_own_counters(s, step)))
+        b_ = b_.at(*b_.make_if(none_of(exits))->regions[0]);
+      if (step) statement(step);
+      if (tests_last) b_.store(break_flag_, b_.negate(test()));
+    }
+    run_cleanups(outer);
+  });
+  if (variable || tests_last) exits.flags.insert(break_flag_);
+  within(*op->regions[0], [&] {
+    Value* go = none_of(exits);
+    if (condition && !variable && !tests_last) go = choose(go, test, [] { return boolean(false); });
+    op->regions[0]->yield()->add_operand(go);
+  });
+  exits.flags.remove(break_flag_);
+  exits.always = false;
+  return exits;
+}
+
+/// A chain of branches. Code that a case falls into is lowered again for that case.
+FunctionLowering::Exits FunctionLowering::lower_switch(const clang::SwitchStmt& s) {
+  statement(s.getInit());
+  statement(s.getConditionVariableDeclStmt());
+  Value* key = value(s.getCond());
+  llvm::SmallVector<const Stmt*> statements = {s.getBody()};
+  if (const auto* block = dyn_cast<clang::CompoundStmt>(s.getBody()))
+    statements.assign(block->body_begin(), block->body_end());
+  std::vector<std::pair<Value*, std::size_t>> entries;
+  std::size_t default_entry = statements.size();
+  std::size_t labels = 0;
+  for (std::size_t i = 0; i < statements.size(); ++i) {
+    Value* matches = boolean(false);
+    for (; const auto* label = dyn_cast<clang::SwitchCase>(statements[i]); ++labels) {
+      if (const auto* numbered = dyn_cast<clang::CaseStmt>(label)) {
+        if (numbered->getRHS()) refuse(label, "a range of cases");
+        Value* equal = b_.binary(OpKind::Eq, key, convert(evaluate(numbered->getLHS()), key->type));
+        matches = b_.binary(OpKind::Or, matches, equal);
+      } else {
+        default_entry = i;
+      }
+      statements[i] = label->getSubStmt();
+    }
+    if (!matches->is_zero() && default_entry != i) entries.emplace_back(matches, i);
+  }
+  for (const auto* label = s.getSwitchCaseList(); label; label = label->getNextSwitchCase())
+    if (labels-- == 0) refuse(&s, describe(label));
+
+  const llvm::SaveAndRestore done(break_flag_, new_flag("done"));
+  const llvm::SaveAndRestore builder(b_);
+  // A case may use a variable whose declaration it has jumped over.
+  for (const Stmt* part : statements)
+    if (const auto* declarations = dyn_cast<clang::DeclStmt>(part))
+      for (const clang::Decl* decl : declarations->decls())
+        if (const auto* variable = dyn_cast<clang::VarDecl>(decl); variable && !variable->hasInit())
+          declare(*variable);
+  const auto declared = variables_;
+  Exits exits;
+  const auto enter = [&](std::size_t first) {
+    variables_ = declared;
+    exits.flags.insert_range(sequence(llvm::ArrayRef(statements).drop_front(first)).flags);
+  };
+  for (const auto& [matches, first] : entries) {
+    Op* op = b_.make_if(matches);
+    within(*op->regions[0], [&] { enter(first); });
+    b_ = b_.at(*op->regions[1]);
+  }
+  enter(default_entry);
+  exits.flags.remove(break_flag_);
+  return exits;
+}
+
+FunctionLowering::Exits FunctionLowering::lower_return(const clang::ReturnStmt& s) {
+  if (const Expr* e = s.getRetValue(); e && result_) {
+    or_opaque(e, result_, [&]() -> Value* {
+      initialize(result_, e);
+      return nullptr;
+    });
+  } else if (e) {
+    discard(e);
+  }
+  return jump(return_flag_);
+}
+
+FunctionLowering::Exits FunctionLowering::jump(Value* flag) {
+  b_.store(flag, boolean(true));
+  Exits exits;
+  exits.flags.insert(flag);
+  exits.always = true;
+  return exits;
+}
+
+Value* FunctionLowering::new_flag(const char* name) {
+  Value* flag = b_.local(bool_type(), name);
+  b_.store(flag, boolean(false));
+  return flag;
+}
+
+Value* FunctionLowering::none_of(const Exits& exits) {
+  Value* none = boolean(true);
+  for (Value* flag : exits.flags) none = b_.binary(OpKind::And, none, b_.negate(b_.load(flag)));
+  return none;
+}
+
+void FunctionLowering::declare(const clang::VarDecl& variable) {
+  if (variable.hasExternalStorage()) return;
+  const QualType type = variable.getType();
+  const Expr* e = variable.getInit();
+  const bool is_constant = type.isConstant(unit_.context) && variable.hasConstantInitialization();
+  if (variable.isStaticLocal() && !is_constant) {
+    throw Error(at(variable.getLocation()),
+                "cannot differentiate a function with the static variable '" +
+                    variable.getNameAsString() + "'",
+                {{nullptr, "pass it as a parameter, or declare it outside the function"}});
+  }
+  const std::string name = variable.isImplicit() ? "" : variable.getNameAsString();
+  const std::size_t outer = cleanups_.size();
+  Value* object = nullptr;
+  if (type->isReferenceType()) {
+    object = or_opaque(e, nullptr, [&] { return address(e); });
+    if (object->op && object->name.empty()) object->name = name;
+  } else if (const auto* array = unit_.context.getAsVariableArrayType(type)) {
+    if (array->getElementType()->isVariablyModifiedType() ||
+        !array->getElementType().isTrivialType(unit_.context))
+      refuse(array->getSizeExpr(), "this variable-length array; use std::vector");
+    const Type* pointer = pointer_to(unit_.types.lower(array->getElementType()));
+    object = b_.make(OpKind::Local, {value(array->getSizeExpr())}, pointer)->result();
+    object->name = name;
+  } else {
+    if (!e && variables_.contains(&variable)) return;
+    object = b_.local(unit_.types.lower(type), name);
+    object->declared = !function_.in_library && !name.empty();
+    variables_[&variable] = object;
+    if (e) {
+      or_opaque(e, object, [&]() -> Value* {
+        initialize(object, e);
+        return nullptr;
+      });
+    }
+  }
+  variables_[&variable] = object;
+  run_cleanups(outer);
+  llvm::append_range(cleanups_, std::exchange(extended_, {}));
+  if (!type->isReferenceType()) destroy_later(object, type);
+  if (const auto* decomposition = dyn_cast<clang::DecompositionDecl>(&variable))
+    for (const clang::BindingDecl* binding : decomposition->bindings())
+      if (const clang::VarDecl* holder = binding->getHoldingVar()) declare(*holder);
+}
+
+}  // namespace adjoin

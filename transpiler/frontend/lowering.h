@@ -1,0 +1,195 @@
+#pragma once
+
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/Sema/Sema.h>
+#include <llvm/ADT/SetVector.h>
+
+#include <deque>
+#include <map>
+
+#include "transpiler/frontend/annotations.h"
+#include "transpiler/frontend/source_locations.h"
+#include "transpiler/frontend/type_lowering.h"
+#include "transpiler/ir/builder.h"
+#include "transpiler/ir/request.h"
+
+namespace adjoin {
+
+/// Lowers the functions of one translation unit on demand, and owns the result.
+///
+/// A function takes `this` first, references and classes as pointers, and, if it returns a class,
+/// a last pointer at which to build it. The caller destroys arguments passed by value.
+class Lowering {
+ public:
+  Lowering(clang::Sema& sema, const Annotations& annotations);
+
+  /// Throws `Error` if the primal cannot be lowered.
+  Request request(const DerivativeAnnotation& annotation);
+
+  /// Throws `Error` if the body uses something that the IR cannot express.
+  Function& function(const clang::FunctionDecl* definition);
+  const clang::FunctionDecl* definition_of(const clang::FunctionDecl* function);
+  bool is_inactive(const clang::FunctionDecl* function) const;
+  /// The name of a library function without decoration: `sin` for `sinf` and `__builtin_sin`.
+  std::string library_name(const clang::FunctionDecl* function) const;
+  const Rule* rule_for(const clang::FunctionDecl* function);
+  /// The function in `rules/` that stands in for the body of a library function, if there is one.
+  const clang::FunctionDecl* model_for(const clang::FunctionDecl* function);
+
+  clang::Sema& sema;
+  clang::ASTContext& context;
+  TypeLowering types;
+
+ private:
+  struct Lowered {
+    Function function;
+    std::optional<Error> failure;
+  };
+  const Rule* lower_rule(const Annotations::Rule& rule, const clang::FunctionDecl* tangent);
+  Function* lower_length(const clang::FunctionDecl* primal, const clang::Expr* length);
+
+  const Annotations& annotations_;
+  std::map<const clang::FunctionDecl*, Lowered> functions_;
+  std::map<const clang::FunctionDecl*, Rule> rules_;
+  std::deque<Function> helpers_;
+};
+
+inline bool has_object(const clang::FunctionDecl* function) {
+  const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(function);
+  return method && method->isImplicitObjectMemberFunction();
+}
+
+/// Lowers one function's body. Every variable becomes memory; `promote_locals` makes values of them.
+class FunctionLowering {
+ public:
+  /// Adds the parameters of `declaration` to `function`.
+  FunctionLowering(Lowering& unit, const clang::FunctionDecl& declaration, Function& function);
+  void lower_body();
+  /// Makes the function return `value`, an expression over the parameters.
+  void lower_as_result(const clang::Expr* value);
+
+ private:
+  using Expr = clang::Expr;
+  using Stmt = clang::Stmt;
+  using QualType = clang::QualType;
+
+  /// How a statement can end other than by running on: each way sets a flag in memory.
+  struct Exits {
+    llvm::SmallSetVector<Value*, 2> flags;
+    bool always = false;
+  };
+  struct Cleanup {
+    Builder where;
+    Value* object;
+    QualType type;
+  };
+  /// A call of any kind, constructors included.
+  struct CallSite {
+    const clang::FunctionDecl* callee = nullptr;
+    const Expr* expression = nullptr;
+    Value* object = nullptr;
+    const Expr* object_expression = nullptr;
+    llvm::SmallVector<const Expr*, 4> arguments;
+    Value* destination = nullptr;  // Where a result of class type is built.
+    bool is_virtual = false;
+  };
+
+  // lower_function.cpp
+  void bind_captures();
+  void lower_initializers(const clang::CXXConstructorDecl& constructor);
+  Location at(clang::SourceLocation where) const;
+  [[noreturn]] void refuse(const Stmt* cause, const std::string& what) const;
+  const Type* type_of(const Expr* e) const { return unit_.types.lower(e->getType()); }
+  /// Runs `lower` with the builder at the end of `region`.
+  void within(const Region& region, llvm::function_ref<void()> lower);
+
+  // lower_statement.cpp
+  Exits statement(const Stmt* s);
+  Exits statement_in_full(const Stmt* s);
+  Exits sequence(llvm::ArrayRef<const Stmt*> statements);
+  Exits branch(const clang::IfStmt& s, llvm::ArrayRef<const Stmt*> rest);
+  Exits loop(const Stmt* s, const Expr* condition, const Stmt* variable,
+             llvm::ArrayRef<const Stmt*> body, const Expr* step);
+  Exits lower_switch(const clang::SwitchStmt& s);
+  Exits lower_return(const clang::ReturnStmt& s);
+  Exits jump(Value* flag);
+  Value* new_flag(const char* name);
+  Value* none_of(const Exits& exits);
+  void declare(const clang::VarDecl& variable);
+
+  // lower_expression.cpp
+  Value* value(const Expr* e);    // Of a scalar or void prvalue.
+  Value* address(const Expr* e);  // Of a glvalue.
+  Value* either(const Expr* e) { return e->isGLValue() ? address(e) : value(e); }
+  void discard(const Expr* e);
+  Value* read(const Expr* e);
+  Value* evaluate(const Expr* e);
+  Value* convert(Value* operand, const Type* type);
+  Value* cast_value(const clang::CastExpr& e);
+  Value* cast_address(const clang::CastExpr& e);
+  Value* to_base(Value* object, const clang::CastExpr& e);
+  Value* unary(const clang::UnaryOperator& e);
+  Value* step(const clang::UnaryOperator& e, Value* target);
+  Value* binary(const clang::BinaryOperator& e);
+  Value* arithmetic(clang::BinaryOperatorKind kind, Value* a, Value* b, const Expr* e);
+  Value* assign(const clang::BinaryOperator& e);
+  Value* choose(Value* condition, llvm::function_ref<Value*()> then,
+                llvm::function_ref<Value*()> otherwise);
+  Value* variable_address(const clang::ValueDecl* decl, const Expr* e);
+  Value* member_address(Value* object, const clang::FieldDecl* field);
+
+  // lower_object.cpp
+  void initialize(Value* target, const Expr* e);
+  void initialize_from_list(Value* target, const Expr* e, llvm::ArrayRef<const Expr*> parts,
+                            const Expr* filler);
+  void construct(Value* target, const clang::CXXConstructExpr& e);
+  void for_each_element(Value* array, llvm::function_ref<void(Value*, Value*)> body,
+                        std::uint64_t first = 0);
+  void clear(Value* target);
+  void copy(Value* target, Value* source);
+  void destroy(Value* object, QualType type);
+  void destroy_parts(Value* object, const clang::CXXRecordDecl& record);
+  Value* temporary(const Expr* e);
+  void destroy_later(Value* object, QualType type);
+  void run_cleanups(std::size_t down_to);
+  Value* lower_new(const clang::CXXNewExpr& e);
+  void lower_delete(const clang::CXXDeleteExpr& e);
+
+  // lower_call.cpp
+  Value* call(const clang::CallExpr& e, Value* destination = nullptr);
+  Value* call(CallSite site);
+  std::optional<Value*> intrinsic(const CallSite& site);
+  Values lower_arguments(const CallSite& site, bool scalars_by_value, External& external);
+  Value* finish_call(const CallSite& site, Op* op);
+  Value* opaque_call(const CallSite& site, const Error* failure);
+  Value* indirect_call(const clang::CallExpr& e, Value* destination);
+
+  // spell_call.cpp
+  bool spell_call(const CallSite& site, External& external) const;
+
+  // opaque_code.cpp
+  /// Runs `lower`. If that fails, `code` is kept as C++, to be refused only if it proves active.
+  Value* or_opaque(const Stmt* code, Value* destination, llvm::function_ref<Value*()> lower);
+  Value* keep_opaque(const Stmt* code, Value* destination, const Error* failure);
+
+  Lowering& unit_;
+  const clang::FunctionDecl& declaration_;
+  Function& function_;
+  Builder b_;
+  Location statement_;
+  llvm::DenseMap<const clang::ValueDecl*, Value*> variables_;  // Their addresses.
+  llvm::DenseMap<const clang::OpaqueValueExpr*, Value*> bound_;
+  Value* this_ = nullptr;
+  Value* initialized_object_ = nullptr;  // What `this` is in a default member initialiser.
+  Value* array_index_ = nullptr;
+  Value* result_ = nullptr;
+  Value* return_flag_ = nullptr;
+  Value* break_flag_ = nullptr;
+  Value* continue_flag_ = nullptr;
+  Op* conditional_ = nullptr;  // The outermost `?:`, `&&` or `||` being lowered.
+  std::vector<Cleanup> cleanups_, extended_;
+};
+
+}  // namespace adjoin

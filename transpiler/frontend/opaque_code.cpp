@@ -1,0 +1,196 @@
+// Code that the IR cannot express is kept as C++ text, with the variables it uses as operands.
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringSet.h>
+
+#include "transpiler/frontend/lowering.h"
+
+namespace adjoin {
+namespace {
+
+using clang::Stmt;
+using llvm::dyn_cast;
+using llvm::isa;
+
+/// Whether control can leave `s` other than by finishing or throwing.
+bool jumps_out(const Stmt* s, bool in_loop = false, bool in_switch = false) {
+  if (!s || isa<clang::LambdaExpr>(s)) return false;
+  if (isa<clang::ReturnStmt, clang::GotoStmt, clang::IndirectGotoStmt, clang::LabelStmt>(s)) return true;
+  if (isa<clang::ContinueStmt>(s)) return !in_loop;
+  if (isa<clang::BreakStmt>(s)) return !in_loop && !in_switch;
+  if (isa<clang::SwitchCase>(s) && !in_switch) return true;
+  in_loop |= isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::CXXForRangeStmt>(s);
+  in_switch |= isa<clang::SwitchStmt>(s);
+  return llvm::any_of(s->children(), [&](const Stmt* part) { return jumps_out(part, in_loop, in_switch); });
+}
+
+/// The names that a piece of code takes from around it.
+struct OuterNames : clang::ConstDynamicRecursiveASTVisitor {
+  struct Uses {
+    const clang::DeclRefExpr* first = nullptr;
+    int total = 0;
+    int reads = 0;
+  };
+
+  explicit OuterNames(const TypeLowering& types) : types(types) {}
+
+  bool VisitVarDecl(const clang::VarDecl* variable) override {
+    declared.insert(variable);
+    if (variable->getIdentifier()) declared_names.insert(variable->getName());
+    const clang::CXXRecordDecl* record = variable->getType()->getAsCXXRecordDecl();
+    return !variable->isStaticLocal() && ((record && record->isLambda()) || types.is_nameable(variable->getType()));
+  }
+  bool VisitDeclRefExpr(const clang::DeclRefExpr* e) override {
+    const clang::ValueDecl* decl = e->getDecl();
+    if (declared.contains(decl) || !decl->getIdentifier()) return true;
+    if (isa<clang::VarDecl, clang::BindingDecl>(decl) && decl->getParentFunctionOrMethod()) {
+      Uses& uses = locals[decl];
+      uses.first = uses.first ? uses.first : e;
+      ++uses.total;
+      return types.is_nameable(decl->getType());
+    }
+    if (!e->hasQualifier()) globals[decl->getName()] = types.qualified_name(decl);
+    return in_library(decl) || types.is_nameable(decl);
+  }
+  bool VisitImplicitCastExpr(const clang::ImplicitCastExpr* e) override {
+    const auto* name = dyn_cast<clang::DeclRefExpr>(e->getSubExpr()->IgnoreParens());
+    if (name && e->getCastKind() == clang::CK_LValueToRValue) read.push_back(name->getDecl());
+    return true;
+  }
+  bool VisitLambdaExpr(const clang::LambdaExpr* e) override {
+    has_lambda = true;
+    return e->explicit_captures().empty();
+  }
+  bool VisitMemberExpr(const clang::MemberExpr* e) override {
+    return e->getMemberDecl()->getAccess() == clang::AS_public;
+  }
+  bool VisitCXXThisExpr(const clang::CXXThisExpr* e) override {
+    uses_this = true;
+    return types.is_nameable(e->getType());
+  }
+
+  const TypeLowering& types;
+  llvm::DenseSet<const clang::Decl*> declared;
+  llvm::StringSet<> declared_names;
+  llvm::MapVector<const clang::ValueDecl*, Uses> locals;
+  std::vector<const clang::ValueDecl*> read;
+  llvm::StringMap<std::string> globals;
+  bool uses_this = false;
+  bool has_lambda = false;
+};
+
+/// Replaces the unqualified identifiers of `code` that `names` lists, and escapes dollars.
+std::string substitute(const std::string& code, const llvm::StringMap<std::string>& names,
+                       const clang::LangOptions& language) {
+  clang::Lexer lexer({}, language, code.data(), code.data(), code.data() + code.size());
+  lexer.SetKeepWhitespaceMode(true);
+  std::string text;
+  bool is_qualified = false;
+  for (const char* start = code.data();; start = lexer.getBufferLocation()) {
+    clang::Token token;
+    lexer.LexFromRawLexer(token);
+    if (token.is(clang::tok::eof)) return text;
+    const llvm::StringRef spelling(start, lexer.getBufferLocation() - start);
+    if (token.is(clang::tok::raw_identifier) && !is_qualified && names.contains(spelling)) {
+      text += names.lookup(spelling);
+    } else {
+      for (const char c : spelling) text += c == '$' ? "$$" : std::string(1, c);
+    }
+    is_qualified = token.isOneOf(clang::tok::period, clang::tok::arrow, clang::tok::coloncolon);
+  }
+}
+
+}  // namespace
+
+Value* FunctionLowering::or_opaque(const Stmt* code, Value* destination, llvm::function_ref<Value*()> lower) {
+  const Builder builder = b_;
+  const Op* last = b_.position()->preceding();
+  const std::size_t cleanups = cleanups_.size();
+  try {
+    if (!isa<Expr>(code) || destination) return lower();
+    Value* result = lower();
+    run_cleanups(cleanups);
+    return result;
+  } catch (const Error& failure) {
+    if (function_.in_library || jumps_out(code)) throw;
+    b_ = builder;
+    while (b_.position()->preceding() != last) b_.position()->preceding()->erase();
+    cleanups_.erase(cleanups_.begin() + static_cast<std::ptrdiff_t>(cleanups), cleanups_.end());
+    extended_.clear();
+    return keep_opaque(code, destination, &failure);
+  }
+}
+
+/// Without a `failure`, the code is a `throw`, which nothing comes back from.
+Value* FunctionLowering::keep_opaque(const Stmt* code, Value* destination, const Error* failure) {
+  const auto give_up = [&] {
+    if (failure) throw Error(*failure);
+    refuse(code, "a 'throw' that uses names which generated code cannot reach");
+  };
+  const auto* e = dyn_cast<Expr>(code);
+  OuterNames names(unit_.types);
+  if (!names.TraverseStmt(code) || (e && !unit_.types.is_nameable(e->getType())) ||
+      (e && e->getType()->isArrayType()) || llvm::StringRef(code->getStmtClassName()).starts_with("OMP"))
+    give_up();
+
+  auto external = std::make_shared<External>();
+  Values operands;
+  llvm::StringMap<std::string> replacements = names.globals;
+  const auto pass = [&](llvm::StringRef name, Value* operand, const Type* type, const char* mark) {
+    if (names.declared_names.contains(name)) give_up();
+    replacements[name] = mark + std::to_string(operands.size());
+    operands.push_back(operand);
+    external->operand_types.push_back(type);
+  };
+  for (const auto& [variable, uses] : names.locals) {
+    if (variable->getType()->isVariablyModifiedType()) give_up();
+    const bool is_only_read = llvm::count(names.read, variable) == uses.total;
+    if (is_only_read && type_of(uses.first)->is_scalar()) {
+      pass(variable->getName(), read(uses.first), type_of(uses.first), "$");
+    } else {
+      const QualType type = failure ? uses.first->getType() : uses.first->getType().withConst();
+      pass(variable->getName(), address(uses.first), unit_.types.address_of(type), "$*");
+    }
+  }
+  if (names.uses_this) pass("this", this_, this_->type, "$");
+
+  clang::PrintingPolicy policy = unit_.types.policy();
+  policy.PrintAsCanonical = true;
+  policy.FullyQualifiedName = true;
+  std::string printed;
+  llvm::raw_string_ostream stream(printed);
+  code->printPretty(stream, nullptr, policy, 0, "\n", &unit_.context);
+  if (llvm::StringRef(printed).contains("value-parameter-") || llvm::StringRef(printed).contains("type-parameter-"))
+    give_up();
+  external->text = substitute(printed, replacements, unit_.context.getLangOpts());
+  external->is_statement = !e;
+  external->is_postfix = false;
+  external->inactive = !failure;
+  external->reach = failure ? External::Reach::Anything : External::Reach::Arguments;
+  external->name = "this code";
+
+  const Type* result = !e ? void_type() : e->isGLValue() ? unit_.types.address_of(e->getType()) : type_of(e);
+  if (e && e->isGLValue()) external->result = External::Result::Reference;
+  if (e && e->refersToBitField()) result = void_type();
+  if (destination && !result->is_scalar()) {
+    if (isa<clang::InitListExpr, clang::CXXConstructExpr>(e->IgnoreImplicit()))
+      external->text = destination->pointee()->name +
+                       (printed.starts_with('{') ? external->text : "(" + external->text + ")");
+    external->result = External::Result::Object;
+    operands.push_back(destination);
+    external->operand_types.push_back(destination->type);
+  }
+  Op* op = b_.make(OpKind::Opaque, operands, result->is_scalar() ? result : nullptr);
+  if (failure) {
+    op->location = failure->cause.location;
+    external->refusal = failure->cause.message;
+    external->reasons = failure->notes;
+  }
+  op->external = external;
+  if (!result->is_scalar()) return nullptr;
+  if (destination) b_.store(destination, op->result());
+  return op->result();
+}
+
+}  // namespace adjoin

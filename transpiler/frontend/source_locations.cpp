@@ -1,0 +1,88 @@
+#include "transpiler/frontend/source_locations.h"
+
+#include <clang/AST/Decl.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Unicode.h>
+
+namespace adjoin {
+namespace {
+
+/// Text that is safe in a `//` comment: one line of printable UTF-8 that ends in no backslash.
+std::string on_one_line(llvm::StringRef text) {
+  constexpr std::size_t longest = 76;
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(text, words, " \t\r\n\v\f\\");
+  std::string line;
+  for (const llvm::StringRef word : words) {
+    if (word.starts_with("//") || line.size() + word.size() > longest) return line + " ...";
+    line += (line.empty() ? "" : " ") + word.str();
+  }
+  return line;
+}
+
+std::string printable(const std::string& text) {
+  const std::string valid = llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
+  return llvm::sys::unicode::columnWidthUTF8(valid) < 0 ? "..." : valid;
+}
+
+clang::SourceLocation decode(const Location& location) {
+  using Raw = clang::SourceLocation::UIntTy;
+  return clang::SourceLocation::getFromRawEncoding(location ? static_cast<Raw>(location->token) : 0);
+}
+
+}  // namespace
+
+bool in_library(const clang::Decl* decl) {
+  const clang::NamespaceDecl* outermost = nullptr;
+  for (const clang::DeclContext* scope = decl->getDeclContext(); scope; scope = scope->getParent())
+    if (const auto* space = llvm::dyn_cast<clang::NamespaceDecl>(scope)) outermost = space;
+  if (outermost) {
+    const llvm::StringRef name = outermost->getName();
+    return name == "std" || name == "__gnu_cxx" || name == "adjoin";
+  }
+  const auto* function = llvm::dyn_cast<clang::FunctionDecl>(decl->getCanonicalDecl());
+  if (!function) return false;
+  const clang::SourceManager& sources = decl->getASTContext().getSourceManager();
+  return function->getBuiltinID() != 0 ||
+         (function->isExternC() && !function->hasBody() &&
+          sources.isInSystemHeader(function->getLocation()));
+}
+
+Location locate(const clang::ASTContext& context, clang::SourceLocation where,
+                clang::SourceRange statement) {
+  const clang::SourceManager& sources = context.getSourceManager();
+  auto point = std::make_shared<SourcePoint>();
+  point->token = where.getRawEncoding();
+  const clang::SourceLocation start = statement.isValid() ? statement.getBegin() : where;
+  if (const clang::PresumedLoc place = sources.getPresumedLoc(start); place.isValid()) {
+    point->file = printable(on_one_line(llvm::sys::path::filename(place.getFilename())));
+    point->line = place.getLine();
+  }
+  if (statement.isValid()) {
+    point->statement = printable(on_one_line(clang::Lexer::getSourceText(
+        sources.getExpansionRange(statement), sources, context.getLangOpts())));
+  }
+  return point;
+}
+
+void report(const clang::ASTContext& context, const Error& error, const Location& request) {
+  clang::DiagnosticsEngine& diagnostics = context.getDiagnostics();
+  const unsigned error_id = diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0");
+  const unsigned note_id = diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Note, "%0");
+  const Location cause = error.cause.location ? user_location(error.cause.location) : request;
+  diagnostics.Report(decode(cause), error_id) << error.cause.message;
+  for (const Remark& note : error.notes) {
+    diagnostics.Report(decode(note.location ? user_location(note.location) : cause), note_id)
+        << note.message;
+  }
+  for (Location call = cause->inlined_at; call; call = call->inlined_at)
+    if (!call->in_library && call->token != request->token)
+      diagnostics.Report(decode(call), note_id) << "called from here";
+  if (cause->token != request->token) diagnostics.Report(decode(request), note_id) << "derivative requested here";
+}
+
+}  // namespace adjoin

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+
+#include "transpiler/ir/location.h"
+
+namespace adjoin {
+
+/// Whether `decl` belongs to the C or C++ standard library, or to Adjoin's own rules.
+bool in_library(const clang::Decl* decl);
+
+/// `where`, as part of the statement whose text is `statement`.
+Location locate(const clang::ASTContext& context, clang::SourceLocation where,
+                clang::SourceRange statement = {});
+
+/// Prints `error` as Clang would, with the calls that lead to it and then the request.
+void report(const clang::ASTContext& context, const Error& error, const Location& request);
+
+}  // namespace adjoin

@@ -1,0 +1,288 @@
+#include "transpiler/frontend/type_lowering.h"
+
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/QualTypeNames.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "transpiler/frontend/source_locations.h"
+
+namespace adjoin {
+namespace {
+
+using clang::CXXRecordDecl;
+using clang::QualType;
+using Specialization = clang::ClassTemplateSpecializationDecl;
+
+bool is_public(clang::AccessSpecifier access) {
+  return access == clang::AS_public || access == clang::AS_none;
+}
+
+bool has_user_copy_or_destructor(const CXXRecordDecl& record) {
+  const clang::CXXDestructorDecl* destructor = record.getDestructor();
+  return (destructor && destructor->isUserProvided()) ||
+         llvm::any_of(record.ctors(), [](const clang::CXXConstructorDecl* constructor) {
+           return constructor->isCopyOrMoveConstructor() && constructor->isUserProvided();
+         });
+}
+
+/// The element type, if `record` is a std::vector that stores its elements in the usual way.
+QualType vector_element(const CXXRecordDecl& record) {
+  if (!is_std(&record, "vector")) return {};
+  const auto& arguments = llvm::cast<Specialization>(record).getTemplateArgs();
+  const QualType element = arguments[0].getAsType();
+  const bool usual = is_std(arguments[1].getAsType()->getAsCXXRecordDecl(), "allocator");
+  return usual && !element->isBooleanType() ? element : QualType();
+}
+
+/// The library's small value types are lowered like the user's; the rest are used, not opened.
+bool is_transparent(const CXXRecordDecl& record, const clang::SourceManager& sources) {
+  if (record.isUnion() || record.getNumVBases() != 0) return false;
+  if (llvm::any_of(record.fields(), [](const auto* field) { return field->isBitField(); }))
+    return false;
+  if (!in_library(&record) || record.isLambda()) return true;
+  if (is_std(&record, "pair") || is_std(&record, "array") || is_std(&record, "tuple") ||
+      is_std(&record, "_Tuple_impl") || is_std(&record, "_Head_base"))
+    return true;
+  const llvm::StringRef header = sources.getFilename(sources.getFileLoc(record.getLocation()));
+  for (const char* closed : {"random", "uniform_int", "chrono", "complex", "string_view", "atomic",
+                             "optional", "variant", "iomanip", "bitset", "bvector", "stl_tree",
+                             "hashtable", "stl_list", "stl_deque", "mutex", "stream"})
+    if (header.rsplit('/').second.contains(closed)) return false;
+  return record.hasTrivialDestructor() && !record.isPolymorphic();
+}
+
+bool may_hold_floats(QualType type, int depth = 0) {
+  type = type.getNonReferenceType();
+  if (type->isFloatingType() || type->isVectorType() || depth > 6) return true;
+  if (type->isPointerType() || type->isArrayType())
+    return may_hold_floats(QualType(type->getPointeeOrArrayElementType(), 0), depth + 1);
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition()) return false;
+  if (!in_library(record)) {
+    return record->getNumBases() != 0 || llvm::any_of(record->fields(), [&](const auto* field) {
+             return may_hold_floats(field->getType(), depth + 1);
+           });
+  }
+  if (is_std(record, "function") || is_std(record, "any")) return true;
+  const auto* specialization = llvm::dyn_cast<Specialization>(record);
+  return specialization &&
+         llvm::any_of(specialization->getTemplateArgs().asArray(), [&](const auto& argument) {
+           return argument.getKind() == clang::TemplateArgument::Pack ||
+                  (argument.getKind() == clang::TemplateArgument::Type &&
+                   may_hold_floats(argument.getAsType(), depth + 1));
+         });
+}
+
+}  // namespace
+
+bool is_std(const CXXRecordDecl* record, llvm::StringRef name) {
+  return record && record->isInStdNamespace() && record->getName() == name;
+}
+
+TypeLowering::TypeLowering(const clang::ASTContext& context, bool from_global_scope)
+    : context_(context), policy_(context.getLangOpts()), from_global_scope_(from_global_scope) {
+  policy_.SuppressUnwrittenScope = true;
+  policy_.AlwaysIncludeTypeForTemplateArgument = true;
+}
+
+const Type* TypeLowering::address_of(QualType type) {
+  type = type.getNonReferenceType();
+  return pointer_to(lower(type), context_.getBaseElementType(type).isConstQualified());
+}
+
+const Type* TypeLowering::lower(QualType type) {
+  type = type.getCanonicalType();
+  if (type->isPointerType() || type->isReferenceType()) return address_of(type->getPointeeType());
+  if (type->isNullPtrType()) return pointer_to(void_type());
+  if (const auto* array = context_.getAsConstantArrayType(type))
+    return array_of(lower(array->getElementType()), array->getZExtSize());
+  if (const auto* array = context_.getAsIncompleteArrayType(type))
+    return array_of(lower(array->getElementType()), 0);
+  type = type.getUnqualifiedType();
+  if (const Type* known = lowered_.lookup(type.getTypePtr())) return known;
+  if (type->isBuiltinType())
+    if (const Type* builtin = builtin_type(type.getAsString(policy_))) return builtin;
+  if (const clang::EnumDecl* enumeration = type->getAsEnumDecl()) {
+    const Type* underlying = lower(enumeration->getIntegerType());
+    if (!is_nameable(type)) return underlying;
+    Type& lowered = add(type, Type::Kind::Int);
+    lowered.is_enum = true;
+    lowered.is_signed = underlying->is_signed;
+    return &lowered;
+  }
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record) return lower_opaque(type);
+  // A vector that is only ever named is never instantiated.
+  if (const QualType element = vector_element(*record); !element.isNull())
+    return lower_vector(type, element);
+  if (!record->hasDefinition() || !is_transparent(*record, context_.getSourceManager()))
+    return lower_opaque(type);
+  return lower_record(type, *record->getDefinition());
+}
+
+Type& TypeLowering::add(QualType type, Type::Kind kind) {
+  Type& lowered = storage_.emplace_back();
+  lowered.kind = kind;
+  if (is_nameable(type)) lowered.name = spell(type);
+  if (!type->isIncompleteType() && type->isConstantSizeType() && !type->isFunctionType())
+    lowered.size = context_.getTypeSizeInChars(type).getQuantity();
+  lowered_[type.getTypePtr()] = &lowered;
+  return lowered;
+}
+
+const Type* TypeLowering::lower_opaque(QualType type) {
+  Type& lowered = add(type, Type::Kind::Opaque);
+  if (type->isFunctionType() && !lowered.name.empty())
+    lowered.name = "adjoin::Same<" + lowered.name + ">";
+  lowered.cleans_itself = !type->isIncompleteType() && type.isTriviallyCopyableType(context_);
+  lowered.is_plain = lowered.cleans_itself && type.isTrivialType(context_);
+  lowered.hides_floats = may_hold_floats(type);
+  return &lowered;
+}
+
+const Type* TypeLowering::lower_vector(QualType type, QualType element) {
+  const Type* lowered_element = lower(element);
+  // The element may contain this very vector.
+  if (const Type* known = lowered_.lookup(type.getTypePtr())) return known;
+  if (!lowered_element->cleans_itself) return lower_opaque(type);
+  Type& lowered = add(type, Type::Kind::Vector);
+  lowered.element = lowered_element;
+  lowered.name = "std::vector<" + adjoin::spell(lowered_element) + ">";
+  return &lowered;
+}
+
+const Type* TypeLowering::lower_record(QualType type, const CXXRecordDecl& record) {
+  Type& lowered = add(type, Type::Kind::Record);
+  if (lowered.name.empty()) {
+    lowered.is_mirror = true;
+    const std::string stem = record.getIdentifier() ? record.getName().ltrim('_').str() : "Closure";
+    lowered.name = "Adjoin" + stem + std::to_string(++mirrors_);
+  }
+  lowered.cleans_itself = !has_user_copy_or_destructor(record) && !record.isPolymorphic();
+  add_fields(lowered, record);
+  const auto is_unusual = [](const clang::CXXConstructorDecl* constructor) {
+    return constructor->isUserProvided() || constructor->isDeleted() || constructor->isExplicit() ||
+           !is_public(constructor->getAccess());
+  };
+  lowered.is_plain = lowered.cleans_itself && record.hasDefaultConstructor() &&
+                     !record.hasInClassInitializer() && llvm::none_of(record.ctors(), is_unusual);
+  for (const Field& field : lowered.fields) {
+    lowered.cleans_itself &= field.type->cleans_itself;
+    lowered.is_plain &=
+        field.type->is_plain && !field.is_const && field.access != Field::Access::Reference;
+  }
+  if (lowered.is_mirror) {
+    lowered.is_plain = llvm::all_of(lowered.fields, [](const Field& f) { return f.type->is_plain; });
+    for (Field& field : lowered.fields) {
+      field.access = Field::Access::Member;
+      field.is_const = false;
+    }
+  }
+  return &lowered;
+}
+
+void TypeLowering::add_fields(Type& lowered, const CXXRecordDecl& record) {
+  std::vector<Field> fields;
+  for (const clang::CXXBaseSpecifier& base : record.bases())
+    fields.push_back({"base" + std::to_string(fields.size()), lower(base.getType()), Field::Access::Base});
+  llvm::DenseMap<const clang::FieldDecl*, std::string> captured;
+  if (record.isLambda()) {
+    llvm::DenseMap<const clang::ValueDecl*, clang::FieldDecl*> captures;
+    clang::FieldDecl* object = nullptr;
+    record.getCaptureFields(captures, object);
+    for (const auto& [variable, field] : captures) captured[field] = variable->getName();
+  }
+  for (const clang::FieldDecl* member : record.fields()) {
+    Field field{member->getIdentifier() ? member->getName().str() : captured.lookup(member),
+                lower(member->getType())};
+    if (field.name.empty() && lowered.is_mirror) field.name = "part" + std::to_string(fields.size());
+    field.is_const = context_.getBaseElementType(member->getType()).isConstQualified();
+    field.is_mutable = member->isMutable();
+    if (member->getType()->isReferenceType())
+      field.access = Field::Access::Reference;
+    else if (!is_public(member->getAccess()))
+      field.access = Field::Access::Hidden;
+    else if (is_std(&record, "array"))
+      field.access = Field::Access::Elements;
+    fields.push_back(field);
+  }
+  lowered.fields = fields;
+}
+
+std::size_t TypeLowering::field_index(const clang::FieldDecl* field) {
+  return llvm::cast<CXXRecordDecl>(field->getParent())->getNumBases() + field->getFieldIndex();
+}
+
+std::size_t TypeLowering::base_index(const CXXRecordDecl* derived, QualType base) {
+  return llvm::find_if(derived->bases(), [&](const clang::CXXBaseSpecifier& candidate) {
+           return clang::ASTContext::hasSameUnqualifiedType(candidate.getType(), base);
+         }) - derived->bases_begin();
+}
+
+bool TypeLowering::is_nameable(QualType type) const {
+  type = type.getCanonicalType().getNonReferenceType();
+  if (type->isVariablyModifiedType()) return false;
+  if (type->isPointerType()) return is_nameable(type->getPointeeType());
+  if (type->isArrayType()) return is_nameable(context_.getBaseElementType(type));
+  if (const auto* function = type->getAs<clang::FunctionProtoType>()) {
+    return is_nameable(function->getReturnType()) &&
+           llvm::all_of(function->param_types(), [&](QualType t) { return is_nameable(t); });
+  }
+  const clang::TagDecl* tag = type->getAsTagDecl();
+  return !tag || is_nameable(tag);
+}
+
+bool TypeLowering::is_nameable(const clang::TemplateArgument& argument) const {
+  if (argument.getKind() == clang::TemplateArgument::Type) return is_nameable(argument.getAsType());
+  if (argument.getKind() != clang::TemplateArgument::Pack) return true;
+  return llvm::all_of(argument.pack_elements(), [&](const auto& a) { return is_nameable(a); });
+}
+
+bool TypeLowering::is_nameable(const clang::NamedDecl* decl) const {
+  if (!is_public(decl->getAccessUnsafe()) || decl->getParentFunctionOrMethod()) return false;
+  if (const auto* tag = llvm::dyn_cast<clang::TagDecl>(decl); tag && !tag->hasNameForLinkage())
+    return false;
+  llvm::ArrayRef<clang::TemplateArgument> arguments;
+  if (const auto* specialization = llvm::dyn_cast<Specialization>(decl))
+    arguments = specialization->getTemplateArgs().asArray();
+  if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(decl))
+    if (const auto* list = function->getTemplateSpecializationArgs()) arguments = list->asArray();
+  const auto* owner = llvm::dyn_cast<CXXRecordDecl>(decl->getDeclContext());
+  return (!owner || is_nameable(owner)) &&
+         llvm::all_of(arguments, [&](const auto& argument) { return is_nameable(argument); });
+}
+
+std::string TypeLowering::spell(QualType type) const {
+  type = type.getCanonicalType();
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const bool prefixed = from_global_scope_ && !(record && in_library(record));
+  return clang::TypeName::getFullyQualifiedName(type, context_, policy_, prefixed);
+}
+
+std::string TypeLowering::spell(const clang::TemplateArgument& argument) const {
+  if (argument.getKind() == clang::TemplateArgument::Type) return spell(argument.getAsType());
+  if (argument.getKind() == clang::TemplateArgument::Pack) {
+    const auto each = [&](const auto& element) { return spell(element); };
+    return llvm::join(llvm::map_range(argument.pack_elements(), each), ", ");
+  }
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  argument.print(policy_, stream, /*IncludeType=*/true);
+  return text;
+}
+
+std::string TypeLowering::qualified_name(const clang::NamedDecl* decl) const {
+  if (const auto* owner = llvm::dyn_cast<CXXRecordDecl>(decl->getDeclContext()))
+    return spell(context_.getCanonicalTagType(owner)) + "::" + decl->getNameAsString();
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  decl->printQualifiedName(stream, policy_);
+  const bool is_builtin = llvm::StringRef(text).starts_with("__builtin");
+  const bool is_global = !llvm::StringRef(text).contains("::");
+  const bool prefixed = !is_builtin && (is_global || (from_global_scope_ && !in_library(decl)));
+  return (prefixed ? "::" : "") + text;
+}
+
+}  // namespace adjoin

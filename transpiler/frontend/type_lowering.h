@@ -1,0 +1,52 @@
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <llvm/ADT/DenseMap.h>
+
+#include <deque>
+
+#include "transpiler/ir/type.h"
+
+namespace adjoin {
+
+/// Turns Clang's types into the IR's, which it owns, and spells them for the end of the file.
+class TypeLowering {
+ public:
+  /// `from_global_scope` starts every name with `::`, for output that stands in a namespace.
+  TypeLowering(const clang::ASTContext& context, bool from_global_scope);
+
+  /// A reference becomes a pointer. What the IR cannot look into becomes an opaque type.
+  const Type* lower(clang::QualType type);
+  const Type* address_of(clang::QualType type);
+  /// Fields are numbered after base classes.
+  static std::size_t field_index(const clang::FieldDecl* field);
+  static std::size_t base_index(const clang::CXXRecordDecl* derived, clang::QualType base);
+
+  /// Whether code outside any class or function can write its name.
+  bool is_nameable(clang::QualType type) const;
+  bool is_nameable(const clang::TemplateArgument& argument) const;
+  bool is_nameable(const clang::NamedDecl* decl) const;
+  std::string spell(clang::QualType type) const;
+  std::string spell(const clang::TemplateArgument& argument) const;
+  std::string qualified_name(const clang::NamedDecl* decl) const;
+  const clang::PrintingPolicy& policy() const { return policy_; }
+
+ private:
+  Type& add(clang::QualType type, Type::Kind kind);
+  const Type* lower_opaque(clang::QualType type);
+  const Type* lower_record(clang::QualType type, const clang::CXXRecordDecl& record);
+  const Type* lower_vector(clang::QualType type, clang::QualType element);
+  void add_fields(Type& lowered, const clang::CXXRecordDecl& record);
+
+  const clang::ASTContext& context_;
+  clang::PrintingPolicy policy_;
+  bool from_global_scope_;
+  std::deque<Type> storage_;
+  llvm::DenseMap<const clang::Type*, const Type*> lowered_;
+  int mirrors_ = 0;
+};
+
+/// Whether `record` is the standard library's class or class template of this name.
+bool is_std(const clang::CXXRecordDecl* record, llvm::StringRef name);
+
+}  // namespace adjoin

@@ -1,0 +1,268 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "transpiler/ir/location.h"
+#include "transpiler/ir/type.h"
+
+namespace adjoin {
+
+struct Function;
+struct Op;
+struct Region;
+
+enum class OpKind : std::uint8_t {
+#define OP(kind, name, pure) kind,
+#include "transpiler/ir/op_kinds.def"
+};
+std::string_view name_of(OpKind kind);
+
+/// The result of an operation, an argument of a region, or a constant.
+struct Value {
+  const Type* type = nullptr;
+  Op* op = nullptr;
+  Region* argument_of = nullptr;
+  unsigned index = 0;  // Among its operation's results or its region's arguments.
+
+  std::int64_t integer = 0;  // Of a constant that is not floating. A constant pointer is null.
+  long double real = 0;
+
+  std::string name;
+  bool declared = false;  // The user gave it `name`, so it gets a variable even if used once.
+  bool linear = false;    // A tangent or an adjoint.
+  llvm::SmallVector<Op*, 2> users;  // Once for each use. Constants do not keep theirs.
+
+  bool is_constant() const { return !op && !argument_of; }
+  bool is_constant(std::int64_t number) const;
+  bool is_zero() const { return is_constant(0); }
+  /// Its operation, if that is of this kind.
+  Op* defined_by(OpKind kind) const;
+  /// The region in which it is defined; null for a constant.
+  Region* region() const;
+  const Type* pointee() const { return type->element; }
+  void replace_uses_with(Value* other);
+  /// Takes `other`'s name if that is a better one.
+  void inherit_name(const Value* other);
+};
+using Values = llvm::SmallVector<Value*, 4>;
+
+/// Constants are unique, and belong to no function. Integers wrap to fit their type.
+Value* constant(const Type* type, std::int64_t number);
+Value* real_constant(const Type* type, long double number);
+inline Value* zero(const Type* type) { return constant(type, 0); }
+inline Value* boolean(bool value) { return constant(bool_type(), value ? 1 : 0); }
+
+/// A forward rule, as a function from (arguments, each followed by any tangent) to (r, d_r).
+struct Rule {
+  Function* body = nullptr;
+  std::vector<bool> has_tangent;
+};
+
+/// How to write, in C++, a call of the user's own function or a piece of opaque code.
+struct External {
+  /// `$0` stands for an operand and `$*0` for the object that it points to; `$$` is a dollar.
+  std::string text;
+  /// The C++ type of each operand. A pointer to const is only read through.
+  std::vector<const Type*> operand_types;
+  bool needs_exact_types = false;  // Overloads could be confused by a missing `const`.
+  bool is_statement = false;
+  bool is_postfix = true;  // Needs no parentheses as an operand.
+  enum class Result : std::uint8_t {
+    Value,
+    Reference,  // The result is the address of what `text` denotes.
+    Object,     // `text` initialises the object that the last operand points to.
+  };
+  Result result = Result::Value;
+
+  // The rest describes opaque code, whose effects cannot be read from a body.
+  enum class Reach : std::uint8_t {
+    Nothing,    // A function of its operands' values.
+    Arguments,  // Touches what it is given, and state that the user's code cannot see.
+    Anything,   // Also touches the user's globals, and what earlier calls were given.
+  };
+  Reach reach = Reach::Anything;
+  bool inactive = false;  // Nothing that comes out of it carries a derivative.
+  bool throws = true;
+  /// A destructor call. It is deferrable if it only frees memory, and so may as well run later.
+  enum class Destructor : std::uint8_t { No, Deferrable, Prompt };
+  Destructor destructor = Destructor::No;
+  std::string name;     // For diagnostics.
+  std::string refusal;  // Why it cannot be differentiated, and what to do.
+  std::vector<Remark> reasons;
+  const Rule* rule = nullptr;
+};
+
+/// What an operation has besides its operands, results and regions.
+struct Attributes {
+  Location location;
+  std::string text;
+  std::string comment;  // Printed with it.
+  std::int64_t index = 0;
+  Function* callee = nullptr;
+  /// Of an Opaque; of a Call that can be left to the original; of a Local with an initialiser.
+  std::shared_ptr<const External> external;
+  bool linear = false;
+  bool strong = false;       // Mul, Div: a zero factor wins over infinity and NaN.
+  bool zeroed = false;       // Local, Allocate, TapeAllocate.
+  bool shadow = false;       // Holds or reshapes derivatives, so the backward sweep needs it.
+  bool cache = false;        // Local: made by `plan_caches`.
+  bool unaligned = false;    // Load, Store, Accumulate: the memory is really bytes.
+  bool reversed = false;     // For.
+  bool independent = false;  // For: the linear work of its iterations may run in any order.
+  bool simd = false;         // For: its iterations may run in lanes, with sums reassociated.
+  bool backward = false;     // Belongs to the backward sweep.
+};
+
+struct Op : Attributes {
+  OpKind kind;
+  std::vector<std::unique_ptr<Value>> results;
+  std::vector<std::unique_ptr<Region>> regions;
+  Region* parent = nullptr;
+  /// Of a loop, branch or call in the backward sweep: its twin in the forward one.
+  Op* mirror = nullptr;
+
+  explicit Op(OpKind kind) : kind(kind) {}
+
+  bool is(OpKind other) const { return kind == other; }
+  bool is_loop() const { return is(OpKind::For) || is(OpKind::While); }
+  bool is_comparison() const { return kind >= OpKind::Eq && kind <= OpKind::Ge; }
+  bool is_address() const { return is(OpKind::Offset) || is(OpKind::Decay) || is(OpKind::Field); }
+  bool is_access() const { return is(OpKind::Load) || is(OpKind::Store) || is(OpKind::Accumulate); }
+  bool is_allocation() const {
+    return is(OpKind::Local) || is(OpKind::Allocate) || is(OpKind::TapeAllocate);
+  }
+  bool is_pure() const;
+  /// Reads memory and does nothing else.
+  bool is_read() const;
+
+  llvm::ArrayRef<Value*> operands() const { return operands_; }
+  Value* operand(std::size_t i) const { return operands_[i]; }
+  void set_operand(std::size_t i, Value* value);
+  void add_operand(Value* value);
+  void erase_operand(std::size_t i);
+  void set_operands(llvm::ArrayRef<Value*> values);
+
+  Value* result(std::size_t i = 0) const { return results[i].get(); }
+  Value* add_result(const Type* type);
+  void erase_result(std::size_t i);
+  Region& add_region();
+
+  /// A loop's body.
+  Region& body() const { return *regions.back(); }
+  /// A loop's carried value number `i`: on entry, within an iteration, and for the next one.
+  Value* initial(std::size_t i) const { return operand(first_carried() + i); }
+  Value* carried(std::size_t i) const;
+  Value* next(std::size_t i) const;
+  std::size_t first_carried() const { return is(OpKind::For) ? 2 : 0; }
+  /// Adds a carried value that is passed on unchanged, and returns its number.
+  std::size_t add_carried(Value* initial);
+  void erase_carried(std::size_t i);
+
+  Op* parent_op() const;
+  Op* following() const;
+  Op* preceding() const;
+  void move_before(Op* other);
+  /// Deletes it. Nothing outside may use its results.
+  void erase();
+  void replace_with(Value* value);
+
+ private:
+  friend struct Region;
+  Values operands_;
+  std::list<std::unique_ptr<Op>>::iterator position_;
+};
+
+/// A list of operations that ends in a Yield.
+struct Region {
+  std::vector<std::unique_ptr<Value>> arguments;
+  std::list<std::unique_ptr<Op>> ops;
+  Op* parent = nullptr;
+  Function* function = nullptr;  // Set only on a function's body.
+
+  Region();
+  Value* argument(std::size_t i) const { return arguments[i].get(); }
+  Value* add_argument(const Type* type, std::string name = "");
+  void erase_argument(std::size_t i);
+  Op* front() const { return ops.front().get(); }
+  Op* yield() const { return ops.back().get(); }
+  bool empty() const { return ops.size() == 1; }
+  Op* insert(std::unique_ptr<Op> op, Op* before);
+  /// Its operations, Yield included, in a list that stays valid while the region changes.
+  std::vector<Op*> snapshot() const;
+  /// Moves all but the Yield.
+  void move_contents_before(Op* op) const;
+  /// The operation of this region that is or contains `op`, or null.
+  Op* ancestor_of(const Op* op) const;
+  bool contains(const Region* other) const;
+  Function& owner() const;
+};
+
+/// How C++ sees an argument of a function.
+struct Parameter {
+  enum class Passing : std::uint8_t {
+    Value,
+    Reference,  // The IR argument is the object's address.
+    Object,     // A class passed by value. Likewise.
+  };
+  Passing passing = Passing::Value;
+  Location location;
+  std::string declaration;  // Its type with `$` for the name, if the user spelled it.
+  /// Arguments of the root that share a number may point into the same memory.
+  int overlap_group = -1;
+  bool is_restrict = false;
+};
+
+struct Function {
+  std::string name;
+  Location location;
+  Region body;                        // Its Yield gives the results.
+  std::vector<Parameter> parameters;  // One for each argument of `body`.
+  std::string comment;
+  bool always_inline = false;
+  bool never_inline = false;
+  bool in_library = false;
+  bool inactive = false;  // Named by ADJOIN_INACTIVE.
+
+  Function() { body.function = this; }
+  Value* add_parameter(const Type* type, std::string name, Parameter parameter = {});
+  void erase_parameter(std::size_t i);
+  llvm::ArrayRef<Value*> results() const { return body.yield()->operands(); }
+};
+
+/// One entry point, and its own copy of every function that it can call.
+struct Program {
+  std::vector<std::unique_ptr<Function>> functions;  // The first is the root.
+  bool exact = false;                                // Primal arithmetic may not be reordered.
+
+  Function& root() const { return *functions.front(); }
+  Function& add_function(std::string name);
+  void remove_unreachable_functions();
+};
+
+/// Visits operations in source order, each before those inside it. `visit` may not erase any.
+void walk(const Region& region, llvm::function_ref<void(Op&)> visit);
+void walk(Op& op, llvm::function_ref<void(Op&)> visit);
+void walk(const Program& program, llvm::function_ref<void(Op&)> visit);
+/// Visits each operation after those inside it. `visit` may erase the one it is given.
+void rewrite(const Region& region, llvm::function_ref<void(Op&)> visit);
+void rewrite(const Program& program, llvm::function_ref<void(Op&)> visit);
+
+bool encloses(const Op* outer, const Op* inner);
+bool defined_inside(const Value* value, const Op* op);
+/// The pointer that `pointer` is an offset or a part of.
+Value* base_of(Value* pointer);
+/// `function` and all that it can call, callees first.
+std::vector<Function*> reachable_functions(Function& function);
+std::size_t count_ops(const Region& region);
+
+}  // namespace adjoin

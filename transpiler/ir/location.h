@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace adjoin {
+
+/// A place in the user's source, with the calls that were inlined to get there.
+struct SourcePoint {
+  std::uint64_t token = 0;  // The front end's own handle on this place.
+  std::string file;         // Without its directory, so that output is the same anywhere.
+  unsigned line = 0;
+  std::string statement;  // The text of the enclosing statement, on one line.
+  bool in_library = false;
+  std::shared_ptr<const SourcePoint> inlined_at;
+};
+using Location = std::shared_ptr<const SourcePoint>;
+
+/// `inner`, as reached through a call at `call`.
+inline Location inlined(const Location& inner, const Location& call) {
+  if (!inner || !call) return inner ? inner : call;
+  auto point = std::make_shared<SourcePoint>(*inner);
+  point->inlined_at = inlined(inner->inlined_at, call);
+  return point;
+}
+
+/// The innermost part of `location` that is in the user's own code.
+inline Location user_location(Location location) {
+  while (location && location->in_library && location->inlined_at) location = location->inlined_at;
+  return location;
+}
+
+struct Remark {
+  Location location;
+  std::string message;
+};
+
+/// A fault in the input, or something in it that cannot be differentiated.
+struct Error : std::exception {
+  Remark cause;
+  std::vector<Remark> notes;
+
+  Error(Location location, std::string message, std::vector<Remark> notes = {})
+      : cause{std::move(location), std::move(message)}, notes(std::move(notes)) {}
+  const char* what() const noexcept override { return cause.message.c_str(); }
+};
+
+}  // namespace adjoin

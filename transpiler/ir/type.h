@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace adjoin {
+
+struct Type;
+
+struct Field {
+  enum class Access : std::uint8_t {
+    Member,     // object.name
+    Hidden,     // A private or protected member, reached through an accessor.
+    Base,       // A base class.
+    Reference,  // A reference member. Its IR type is a pointer.
+    Elements,   // The array inside a std::array.
+  };
+  std::string name;
+  const Type* type = nullptr;
+  Access access = Access::Member;
+  bool is_const = false;
+  bool is_mutable = false;
+};
+
+/// A C++ type, as much as differentiation needs of it. Types are unique, so they compare by address.
+struct Type {
+  enum class Kind : std::uint8_t { Void, Bool, Int, Float, Pointer, Array, Record, Vector, Opaque };
+  Kind kind = Kind::Void;
+  /// The C++ spelling of any type but a pointer or an array. Empty if an opaque type has none.
+  std::string name;
+  std::uint64_t size = 0;  // In bytes.
+  bool is_signed = false;
+  bool is_enum = false;
+
+  const Type* element = nullptr;  // Of a pointer, array or vector.
+  /// Of a pointer. It decides spellings only: the IR freely mixes `T*` and `const T*`.
+  bool points_to_const = false;
+  std::uint64_t length = 0;  // Of an array.
+
+  std::vector<Field> fields;
+  /// `T{}` is blank (zeros, null pointers, empty vectors) and no user code runs in its lifetime.
+  bool is_plain = true;
+  /// Its destructor does nothing but free vectors, so it may run on a blank object.
+  bool cleans_itself = true;
+  /// The original has no name outside its scope, so the output defines a struct of the same shape.
+  bool is_mirror = false;
+  /// Of an opaque type: it has floating data inside, or may have.
+  bool hides_floats = false;
+
+  mutable std::array<std::unique_ptr<Type>, 2> pointers;  // To this type: mutable, const.
+  mutable std::vector<std::unique_ptr<Type>> arrays;
+
+  bool is_void() const { return kind == Kind::Void; }
+  bool is_bool() const { return kind == Kind::Bool; }
+  bool is_int() const { return kind == Kind::Int; }
+  bool is_float() const { return kind == Kind::Float; }
+  bool is_pointer() const { return kind == Kind::Pointer; }
+  bool is_array() const { return kind == Kind::Array; }
+  bool is_record() const { return kind == Kind::Record; }
+  bool is_vector() const { return kind == Kind::Vector; }
+  bool is_opaque() const { return kind == Kind::Opaque; }
+  /// Scalars are the types of SSA values. Everything else lives in memory.
+  bool is_scalar() const { return is_bool() || is_int() || is_float() || is_pointer(); }
+  bool is_byte() const { return is_int() && size == 1; }
+};
+
+/// The fundamental type with this C++ spelling, or null.
+const Type* builtin_type(std::string_view name);
+const Type* void_type();
+const Type* bool_type();
+const Type* int_type();
+const Type* long_type();
+const Type* size_type();
+const Type* tape_type();
+const Type* pointer_to(const Type* element, bool to_const = false);
+const Type* array_of(const Type* element, std::uint64_t length);
+
+/// Equal but for `const` behind pointers.
+bool same_shape(const Type* a, const Type* b);
+/// `type` without `const` behind any pointer.
+const Type* without_const(const Type* type);
+/// The element of an array of any rank; other types are returned as they are.
+const Type* without_extents(const Type* type);
+/// Whether `type` has a part of this kind, not looking behind pointers.
+bool contains(const Type* type, Type::Kind kind);
+/// Whether floating data can be reached from `type`, through pointers too.
+bool reaches_floats(const Type* type);
+/// The one scalar type that all of `type` is made of, or null.
+const Type* uniform_scalar(const Type* type);
+
+/// The C++ declaration of `declarator`, such as `const double (*rows)[3]`.
+std::string declare(const Type* type, const std::string& declarator, bool is_const = false);
+inline std::string spell(const Type* type) { return declare(type, ""); }
+
+}  // namespace adjoin
