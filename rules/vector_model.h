@@ -24,7 +24,9 @@ template <class V>
 void set_vector_size(V& /*v*/, std::size_t /*size*/) {}
 
 template <class V>
-auto element(V& v, std::size_t i) -> decltype(v[i]) { return v.data()[i]; }
+auto element(V& v, std::size_t i) -> decltype(v[i]) {
+  return v.data()[i];
+}
 
 template <class V>
 auto at(V& v, std::size_t i) -> decltype(v[i]) {
@@ -33,33 +35,59 @@ auto at(V& v, std::size_t i) -> decltype(v[i]) {
 }
 
 template <class V>
-auto front(V& v) -> decltype(v.front()) { return v.data()[0]; }
+auto front(V& v) -> decltype(v.front()) {
+  return v.data()[0];
+}
 template <class V>
-auto back(V& v) -> decltype(v.back()) { return v.data()[v.size() - 1]; }
+auto back(V& v) -> decltype(v.back()) {
+  return v.data()[v.size() - 1];
+}
 template <class V>
-bool empty(V& v) { return v.size() == 0; }
+bool empty(V& v) {
+  return v.size() == 0;
+}
 
 template <class V>
-auto begin(V& v) -> decltype(v.begin()) { return decltype(v.begin())(v.data()); }
+auto begin(V& v) -> decltype(v.begin()) {
+  return decltype(v.begin())(v.data());
+}
 template <class V>
-auto end(V& v) -> decltype(v.end()) { return decltype(v.end())(v.data() + v.size()); }
+auto end(V& v) -> decltype(v.end()) {
+  return decltype(v.end())(v.data() + v.size());
+}
 template <class V>
-Position<V> cbegin(V& v) { return v.begin(); }
+Position<V> cbegin(V& v) {
+  return v.begin();
+}
 template <class V>
-Position<V> cend(V& v) { return v.end(); }
+Position<V> cend(V& v) {
+  return v.end();
+}
 template <class V>
-auto rbegin(V& v) -> decltype(v.rbegin()) { return decltype(v.rbegin())(v.end()); }
+auto rbegin(V& v) -> decltype(v.rbegin()) {
+  return decltype(v.rbegin())(v.end());
+}
 template <class V>
-auto rend(V& v) -> decltype(v.rend()) { return decltype(v.rend())(v.begin()); }
+auto rend(V& v) -> decltype(v.rend()) {
+  return decltype(v.rend())(v.begin());
+}
 template <class V>
-auto crbegin(V& v) -> decltype(v.crbegin()) { return v.rbegin(); }
+auto crbegin(V& v) -> decltype(v.crbegin()) {
+  return v.rbegin();
+}
 template <class V>
-auto crend(V& v) -> decltype(v.crend()) { return v.rend(); }
+auto crend(V& v) -> decltype(v.crend()) {
+  return v.rend();
+}
 
 template <class V>
-void clear(V& v) { set_vector_size(v, 0); }
+void clear(V& v) {
+  set_vector_size(v, 0);
+}
 template <class V>
-void pop_back(V& v) { set_vector_size(v, v.size() - 1); }
+void pop_back(V& v) {
+  set_vector_size(v, v.size() - 1);
+}
 template <class V>
 void shrink_to_fit(V& /*v*/) {}
 
@@ -73,9 +101,13 @@ Element<V>& emplace_back(V& v, Arguments&&... arguments) {
   return *::new (v.data() + last) T(std::move(made));
 }
 template <class V>
-void push_back(V& v, const Element<V>& value) { vector_model::emplace_back(v, value); }
+void push_back(V& v, const Element<V>& value) {
+  vector_model::emplace_back(v, value);
+}
 template <class V>
-void push_back(V& v, Element<V>&& value) { vector_model::emplace_back(v, std::move(value)); }
+void push_back(V& v, Element<V>&& value) {
+  vector_model::emplace_back(v, std::move(value));
+}
 
 template <class V>
 void grow(V& v, std::size_t from, std::size_t size) {
@@ -89,7 +121,9 @@ void grow(V& v, std::size_t from, std::size_t size, const Element<V>& value) {
   for (std::size_t i = from; i < size; ++i) ::new (v.data() + i) Element<V>(value);
 }
 template <class V>
-void resize(V& v, std::size_t size) { vector_model::grow(v, v.size(), size); }
+void resize(V& v, std::size_t size) {
+  vector_model::grow(v, v.size(), size);
+}
 template <class V>
 void resize(V& v, std::size_t size, const Element<V>& value) {
   vector_model::grow(v, v.size(), size, Element<V>(value));
@@ -98,9 +132,13 @@ void resize(V& v, std::size_t size, const Element<V>& value) {
 template <class V>
 void construct(V& /*v*/) {}
 template <class V>
-void construct(V& v, std::size_t size) { vector_model::grow(v, 0, size); }
+void construct(V& v, std::size_t size) {
+  vector_model::grow(v, 0, size);
+}
 template <class V>
-void construct(V& v, std::size_t size, const Element<V>& value) { vector_model::grow(v, 0, size, value); }
+void construct(V& v, std::size_t size, const Element<V>& value) {
+  vector_model::grow(v, 0, size, value);
+}
 template <class V, class Iterator, class = IfIterator<Iterator>>
 void construct(V& v, Iterator first, Iterator last) {
   if constexpr (std::is_base_of_v<std::random_access_iterator_tag, IfIterator<Iterator>>) {
@@ -122,7 +160,9 @@ void construct(V& v, const std::remove_const_t<V>& other) {
   for (std::size_t i = 0; i < size; ++i) ::new (v.data() + i) Element<V>(other.data()[i]);
 }
 template <class V>
-void construct(V& v, std::remove_const_t<V>&& other) { v.swap(other); }
+void construct(V& v, std::remove_const_t<V>&& other) {
+  v.swap(other);
+}
 
 template <class V, class Iterator, class = IfIterator<Iterator>>
 void assign(V& v, Iterator first, Iterator last) {
@@ -168,7 +208,8 @@ void open_gap(V& v, std::size_t index, std::size_t count) {
   for (std::size_t i = size; i > index; --i) v.data()[i - 1 + count] = std::move(v.data()[i - 1]);
 }
 template <class V>
-typename V::iterator insert(V& v, Position<V> position, std::size_t count, const Element<V>& value) {
+typename V::iterator insert(V& v, Position<V> position, std::size_t count,
+                            const Element<V>& value) {
   const Element<V> copy = value;
   const std::size_t index = position - v.cbegin();
   vector_model::open_gap(v, index, count);

@@ -15,7 +15,8 @@ using llvm::dyn_cast;
 bool names(const clang::NamedDecl* named, const FunctionDecl* function) {
   const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
   const clang::FunctionTemplateDecl* primary = function->getPrimaryTemplate();
-  return named == function->getCanonicalDecl() || (pattern && named == pattern->getCanonicalDecl()) ||
+  return named == function->getCanonicalDecl() ||
+         (pattern && named == pattern->getCanonicalDecl()) ||
          (primary && named == primary->getCanonicalDecl());
 }
 
@@ -33,15 +34,17 @@ const FunctionDecl* instantiate(clang::Sema& sema, const clang::NamedDecl* tange
   if (real.isNull()) return nullptr;
   const clang::SourceLocation where = generic->getLocation();
   clang::TemplateArgumentListInfo arguments(where, where);
-  arguments.addArgument({clang::TemplateArgument(real), sema.Context.getTrivialTypeSourceInfo(real, where)});
+  arguments.addArgument(
+      {clang::TemplateArgument(real), sema.Context.getTrivialTypeSourceInfo(real, where)});
   clang::sema::TemplateDeductionInfo info(where);
   FunctionDecl* instance = nullptr;
-  const auto outcome = sema.DeduceTemplateArguments(const_cast<clang::FunctionTemplateDecl*>(generic),
-                                                    &arguments, instance, info);
+  const auto outcome = sema.DeduceTemplateArguments(
+      const_cast<clang::FunctionTemplateDecl*>(generic), &arguments, instance, info);
   return outcome == clang::TemplateDeductionResult::Success ? instance : nullptr;
 }
 
-bool fits(const FunctionDecl* tangent, const std::vector<bool>& has_tangent, const FunctionDecl* primal) {
+bool fits(const FunctionDecl* tangent, const std::vector<bool>& has_tangent,
+          const FunctionDecl* primal) {
   if (has_tangent.size() != primal->getNumParams() || has_object(primal)) return false;
   unsigned next = 0;
   for (unsigned i = 0; i < has_tangent.size(); next += has_tangent[i++] ? 2 : 1) {
@@ -53,10 +56,12 @@ bool fits(const FunctionDecl* tangent, const std::vector<bool>& has_tangent, con
 }
 
 /// The functions of this name in a namespace below `adjoin::detail`.
-clang::UnresolvedSet<4> find_models(clang::ASTContext& context, const char* family, const std::string& name) {
+clang::UnresolvedSet<4> find_models(clang::ASTContext& context, const char* family,
+                                    const std::string& name) {
   const clang::DeclContext* scope = context.getTranslationUnitDecl();
   for (const char* part : {"adjoin", "detail", family})
-    scope = scope ? scope->lookup(&context.Idents.get(part)).find_first<clang::NamespaceDecl>() : nullptr;
+    scope = scope ? scope->lookup(&context.Idents.get(part)).find_first<clang::NamespaceDecl>()
+                  : nullptr;
   clang::UnresolvedSet<4> found;
   if (scope)
     for (clang::NamedDecl* decl : scope->lookup(&context.Idents.get(name))) found.addDecl(decl);
@@ -73,7 +78,8 @@ std::string vector_model_name(const FunctionDecl* method) {
 }  // namespace
 
 bool Lowering::is_inactive(const FunctionDecl* function) const {
-  return llvm::any_of(annotations_.inactive, [&](const auto* named) { return names(named, function); });
+  return llvm::any_of(annotations_.inactive,
+                      [&](const auto* named) { return names(named, function); });
 }
 
 std::string Lowering::library_name(const FunctionDecl* function) const {
@@ -84,7 +90,8 @@ std::string Lowering::library_name(const FunctionDecl* function) const {
   if (name == "abs") return "fabs";
   const char suffix = real == context.FloatTy ? 'f' : real == context.LongDoubleTy ? 'l' : '\0';
   // `erf(float)`, `modf(float)` and `ceil(long double)` end in these letters anyway.
-  const bool is_suffix = name.back() == suffix && !llvm::is_contained({"erf", "modf", "ceil", "isinf", "isnormal"}, name);
+  const bool is_suffix = name.back() == suffix &&
+                         !llvm::is_contained({"erf", "modf", "ceil", "isinf", "isnormal"}, name);
   if (is_suffix) name.pop_back();
   return name;
 }
@@ -98,7 +105,8 @@ const Rule* Lowering::rule_for(const FunctionDecl* function) {
       return names(primal, function) || (in_library(primal) && primal->getNameAsString() == name);
     };
     if (llvm::none_of(rule.primals, matches)) continue;
-    const FunctionDecl* tangent = instantiate(sema, rule.tangent, first_floating_parameter(function));
+    const FunctionDecl* tangent =
+        instantiate(sema, rule.tangent, first_floating_parameter(function));
     if (tangent && fits(tangent, rule.has_tangent, function)) return lower_rule(rule, tangent);
   }
   return nullptr;
@@ -122,9 +130,11 @@ const Rule* Lowering::lower_rule(const Annotations::Rule& annotation, const Func
     for (const clang::ParmVarDecl* parameter : definition->parameters().drop_back()) {
       const QualType declared = parameter->getType();
       const Type* type = types.lower(declared.getNonReferenceType());
-      const bool is_input = !declared->isReferenceType() || declared->getPointeeType().isConstQualified();
+      const bool is_input =
+          !declared->isReferenceType() || declared->getPointeeType().isConstQualified();
       if (!type->is_scalar() || !is_input || (type->is_pointer() && reaches_floats(type)))
-        throw Error(locate(context, parameter->getLocation()), "rules for arrays, classes and output parameters are not supported yet");
+        throw Error(locate(context, parameter->getLocation()),
+                    "rules for arrays, classes and output parameters are not supported yet");
       arguments.push_back(wrapper.add_parameter(type, ""));
       if (declared->isReferenceType()) {
         Value* copy = builder.local(type, "");
@@ -149,7 +159,8 @@ const FunctionDecl* Lowering::model_for(const FunctionDecl* function) {
   llvm::SmallVector<QualType> parameters;
   const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
   if (method) {
-    if (!has_object(method) || !types.lower(method->getThisType())->element->is_vector()) return nullptr;
+    if (!has_object(method) || !types.lower(method->getThisType())->element->is_vector())
+      return nullptr;
     parameters.push_back(context.getLValueReferenceType(method->getFunctionObjectParameterType()));
   }
   for (const clang::ParmVarDecl* parameter : function->parameters())
@@ -162,8 +173,8 @@ const FunctionDecl* Lowering::model_for(const FunctionDecl* function) {
   const clang::SourceLocation where = function->getLocation();
   llvm::SmallVector<clang::Expr*> arguments;
   for (const QualType type : parameters) {
-    arguments.push_back(new (context) clang::OpaqueValueExpr(where, type.getNonReferenceType(),
-                                                             clang::Expr::getValueKindForType(type)));
+    arguments.push_back(new (context) clang::OpaqueValueExpr(
+        where, type.getNonReferenceType(), clang::Expr::getValueKindForType(type)));
   }
   clang::OverloadCandidateSet candidates(where, clang::OverloadCandidateSet::CSK_Normal);
   sema.AddFunctionCandidates(models, arguments, candidates);

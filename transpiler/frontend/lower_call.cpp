@@ -26,10 +26,13 @@ bool is_output_stream(QualType type) {
 /// Library functions that turn numbers into text, or end the program.
 bool only_reports(const FunctionDecl* callee, llvm::StringRef name) {
   if (const auto* method = dyn_cast<clang::CXXMethodDecl>(callee))
-    if (is_output_stream(callee->getASTContext().getCanonicalTagType(method->getParent()))) return true;
-  if (callee->getNumParams() > 0 && is_output_stream(callee->getParamDecl(0)->getType())) return true;
+    if (is_output_stream(callee->getASTContext().getCanonicalTagType(method->getParent())))
+      return true;
+  if (callee->getNumParams() > 0 && is_output_stream(callee->getParamDecl(0)->getType()))
+    return true;
   return callee->isNoReturn() || name.contains("printf") ||
-         is_one_of(name, {"to_string", "to_chars", "format", "format_to", "print", "println", "fwrite"});
+         is_one_of(name,
+                   {"to_string", "to_chars", "format", "format_to", "print", "println", "fwrite"});
 }
 
 bool is_classification(llvm::StringRef name) {
@@ -78,15 +81,17 @@ Value* FunctionLowering::call(const clang::CallExpr& e, Value* destination) {
     site.object_expression = site.arguments.front();
     site.arguments.erase(site.arguments.begin());
   }
-  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(site.callee); method && method->isVirtual()) {
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(site.callee);
+      method && method->isVirtual()) {
     const auto* member = dyn_cast<clang::MemberExpr>(e.getCallee()->IgnoreParens());
     site.is_virtual = !(member && member->hasQualifier()) &&
                       method->getDevirtualizedMethod(site.object_expression, false) != method;
   }
-  const bool is_compile_time = site.callee->isConsteval() ||
-                               (in_library(site.callee) && !site.object_expression && e.getNumArgs() == 0) ||
-                               site.callee->getNameAsString().starts_with("__builtin_nan") ||
-                               site.callee->getBuiltinID() == clang::Builtin::BI__builtin_constant_p;
+  const bool is_compile_time =
+      site.callee->isConsteval() ||
+      (in_library(site.callee) && !site.object_expression && e.getNumArgs() == 0) ||
+      site.callee->getNameAsString().starts_with("__builtin_nan") ||
+      site.callee->getBuiltinID() == clang::Builtin::BI__builtin_constant_p;
   if (Value* known = is_compile_time && e.isPRValue() ? evaluate(&e) : nullptr) return known;
   return call(site);
 }
@@ -102,8 +107,10 @@ Value* FunctionLowering::call(CallSite site) {
   const bool stays_closed =
       is_library && !model &&
       (callee->getBuiltinID() != 0 || involves_opaque_type(callee, unit_.types) ||
-       is_classification(unit_.library_name(callee)) || only_reports(callee, callee->getNameAsString()));
-  const bool builds_opaque = isa<clang::CXXConstructorDecl>(callee) && site.destination->pointee()->is_opaque();
+       is_classification(unit_.library_name(callee)) ||
+       only_reports(callee, callee->getNameAsString()));
+  const bool builds_opaque =
+      isa<clang::CXXConstructorDecl>(callee) && site.destination->pointee()->is_opaque();
   const FunctionDecl* definition =
       stays_closed || builds_opaque ? nullptr : unit_.definition_of(model ? model : callee);
   if (!definition) return opaque_call(site, nullptr);
@@ -114,13 +121,18 @@ Value* FunctionLowering::call(CallSite site) {
     return opaque_call(site, &failure);
   }
 
-  if (isa<clang::CXXConstructorDecl>(callee)) site.object = std::exchange(site.destination, nullptr);
+  if (isa<clang::CXXConstructorDecl>(callee))
+    site.object = std::exchange(site.destination, nullptr);
   if (model) site.arguments.resize(model->getNumParams() - (has_object(callee) ? 1 : 0));
   auto external = std::make_shared<External>();
   Op* op = b_.make(OpKind::Call, lower_arguments(site, false, *external));
   op->callee = function;
   external->name = callee->getNameAsString();
-  if (!isa<clang::CXXConstructorDecl>(callee) && spell_call(site, *external)) op->external = external;
+  // A call of the original would make and destroy a second copy of an object passed by value.
+  const bool copies_are_silent = llvm::all_of(
+      site.arguments, [&](const Expr* e) { return !e->isPRValue() || type_of(e)->cleans_itself; });
+  if (!isa<clang::CXXConstructorDecl>(callee) && copies_are_silent && spell_call(site, *external))
+    op->external = external;
   return finish_call(site, op);
 }
 
@@ -137,7 +149,8 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
       return nullptr;
     }
     const Type* type = unit_.types.lower(owner);
-    if (method->isTrivial() && method->getOverloadedOperator() == clang::OO_Equal && type->is_record()) {
+    if (method->isTrivial() && method->getOverloadedOperator() == clang::OO_Equal &&
+        type->is_record()) {
       Value* source = argument(0);
       Value* target = object();
       copy(target, source);
@@ -147,7 +160,8 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
     const llvm::StringRef name = method->getName();
     if (name == "data") return b_.vector_data(object());
     if (name == "size") return b_.vector_size(object());
-    if (name == "capacity") return b_.make(OpKind::VectorCapacity, {object()}, size_type())->result();
+    if (name == "capacity")
+      return b_.make(OpKind::VectorCapacity, {object()}, size_type())->result();
     if (name == "reserve") return done(b_.make(OpKind::VectorReserve, {object(), argument(0)}));
     if (name == "swap") return done(b_.make(OpKind::VectorSwap, {object(), argument(0)}));
     return std::nullopt;
@@ -163,9 +177,11 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
   if (is_one_of(name, {"prefetch", "assume", "unreachable"})) return nullptr;
   if (name == "stop_gradient")
     return b_.pure(OpKind::StopGradient, {argument(0)}, type_of(site.expression));
-  if (name == "set_vector_size") return done(b_.make(OpKind::VectorResize, {argument(0), argument(1)}));
+  if (name == "set_vector_size")
+    return done(b_.make(OpKind::VectorResize, {argument(0), argument(1)}));
   if (is_one_of(name, {"memcpy", "memmove", "memset"})) {
-    Op* op = b_.make(name == "memset" ? OpKind::Fill : OpKind::Copy, {argument(0), argument(1), argument(2)});
+    Op* op = b_.make(name == "memset" ? OpKind::Fill : OpKind::Copy,
+                     {argument(0), argument(1), argument(2)});
     op->text = name;
     return op->operand(0);
   }
@@ -187,8 +203,10 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
   return std::nullopt;
 }
 
-/// `scalars_by_value` copies what a `const double&` would refer to, so that its address is not taken.
-Values FunctionLowering::lower_arguments(const CallSite& site, bool scalars_by_value, External& external) {
+/// `scalars_by_value` copies what a `const double&` would refer to, so that its address is not
+/// taken.
+Values FunctionLowering::lower_arguments(const CallSite& site, bool scalars_by_value,
+                                         External& external) {
   const auto lower = [&](std::size_t i) -> std::pair<Value*, const Type*> {
     const Expr* e = site.arguments[i];
     const bool is_declared = site.callee && i < site.callee->getNumParams();
@@ -223,9 +241,9 @@ Values FunctionLowering::lower_arguments(const CallSite& site, bool scalars_by_v
     operands.push_back(site.destination);
     external.operand_types.push_back(pointer_to(site.destination->pointee()));
   }
-  external.result = site.destination                 ? External::Result::Object
+  external.result = site.destination               ? External::Result::Object
                     : site.expression->isGLValue() ? External::Result::Reference
-                                                     : External::Result::Value;
+                                                   : External::Result::Value;
   return operands;
 }
 
@@ -243,37 +261,46 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const Error* failure
   auto external = std::make_shared<External>();
   external->name = name;
   external->rule = unit_.rule_for(callee);
-  while (!external->rule && !site.arguments.empty() && isa<clang::CXXDefaultArgExpr>(site.arguments.back()))
+  while (!external->rule && !site.arguments.empty() &&
+         isa<clang::CXXDefaultArgExpr>(site.arguments.back()))
     site.arguments.pop_back();
 
   // A constructor may keep a reference, and `std::min` and its like return one.
   const QualType result = callee->getReturnType();
-  const bool may_keep_references =
-      (!is_library && isa<clang::CXXConstructorDecl>(callee)) || is_one_of(name, {"cref", "tie", "minmax"}) ||
-      (result->isPointerOrReferenceType() && !has_object(callee) && result->getPointeeType()->isScalarType());
+  const bool may_keep_references = (!is_library && isa<clang::CXXConstructorDecl>(callee)) ||
+                                   is_one_of(name, {"cref", "tie", "minmax"}) ||
+                                   (result->isPointerOrReferenceType() && !has_object(callee) &&
+                                    result->getPointeeType()->isScalarType());
   const Values operands = lower_arguments(site, !may_keep_references, *external);
   if (!spell_call(site, *external)) {
-    if (!failure) refuse(site.expression, "a call of '" + name + "', which generated code cannot name");
-    throw Error(inlined(failure->cause.location, b_.location), failure->cause.message, failure->notes);
+    if (!failure)
+      refuse(site.expression, "a call of '" + name + "', which generated code cannot name");
+    throw Error(inlined(failure->cause.location, b_.location), failure->cause.message,
+                failure->notes);
   }
 
   const auto* prototype = callee->getType()->getAs<clang::FunctionProtoType>();
-  external->throws = !(is_library && callee->isExternC()) &&
-                     !(prototype && !clang::isUnresolvedExceptionSpec(prototype->getExceptionSpecType()) &&
-                       prototype->isNothrow());
+  external->throws =
+      !(is_library && callee->isExternC()) &&
+      !(prototype && !clang::isUnresolvedExceptionSpec(prototype->getExceptionSpecType()) &&
+        prototype->isNothrow());
   external->inactive = unit_.is_inactive(callee);
   if (is_library) {
     const unsigned builtin = callee->getBuiltinID();
     const bool is_function_of_numbers =
         is_classification(name) ||
-        (takes_only_numbers(callee) && (external->rule || (builtin != 0 && unit_.context.BuiltinInfo.isConst(builtin))));
+        (takes_only_numbers(callee) &&
+         (external->rule || (builtin != 0 && unit_.context.BuiltinInfo.isConst(builtin))));
     const bool reports = only_reports(callee, callee->getNameAsString());
-    const bool calls_back = !reports && llvm::any_of(site.arguments, [](const Expr* e) { return may_call_back(e->getType()); });
+    const bool calls_back = !reports && llvm::any_of(site.arguments, [](const Expr* e) {
+      return may_call_back(e->getType());
+    });
     const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
     external->inactive |= reports || is_classification(name);
     external->reach = is_function_of_numbers ? External::Reach::Nothing
-                      : calls_back || (method && is_std(method->getParent(), "function")) ? External::Reach::Anything
-                                             : External::Reach::Arguments;
+                      : calls_back || (method && is_std(method->getParent(), "function"))
+                          ? External::Reach::Anything
+                          : External::Reach::Arguments;
     external->throws &= !is_function_of_numbers;
   }
 
@@ -284,11 +311,14 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const Error* failure
     external->reasons.insert(external->reasons.begin(), failure->cause);
   } else if (site.is_virtual) {
     external->refusal += "it is a virtual function";
-    external->reasons = {{nullptr, "mark the class or the function 'final', or call it as 'Class::" + name + "'"}};
+    external->reasons = {
+        {nullptr, "mark the class or the function 'final', or call it as 'Class::" + name + "'"}};
   } else {
-    external->refusal += is_library ? "this part of the library has no rule" : "it has no visible body and no rule";
+    external->refusal +=
+        is_library ? "this part of the library has no rule" : "it has no visible body and no rule";
     external->reasons = {{nullptr, std::string(is_library ? "" : "make its definition visible, ") +
-                                       "give it an ADJOIN_FORWARD_RULE, or mark it ADJOIN_INACTIVE if it carries no derivative"}};
+                                       "give it an ADJOIN_FORWARD_RULE, or mark it ADJOIN_INACTIVE "
+                                       "if it carries no derivative"}};
   }
   Op* op = b_.make(OpKind::Opaque, operands);
   op->external = external;

@@ -28,23 +28,40 @@ const Expr* unwrap(const Expr* e) {
 
 std::optional<OpKind> op_kind(clang::BinaryOperatorKind kind) {
   switch (kind) {
-    case clang::BO_Add: return OpKind::Add;
-    case clang::BO_Sub: return OpKind::Sub;
-    case clang::BO_Mul: return OpKind::Mul;
-    case clang::BO_Div: return OpKind::Div;
-    case clang::BO_Rem: return OpKind::Rem;
-    case clang::BO_And: return OpKind::And;
-    case clang::BO_Or: return OpKind::Or;
-    case clang::BO_Xor: return OpKind::Xor;
-    case clang::BO_Shl: return OpKind::Shl;
-    case clang::BO_Shr: return OpKind::Shr;
-    case clang::BO_EQ: return OpKind::Eq;
-    case clang::BO_NE: return OpKind::Ne;
-    case clang::BO_LT: return OpKind::Lt;
-    case clang::BO_LE: return OpKind::Le;
-    case clang::BO_GT: return OpKind::Gt;
-    case clang::BO_GE: return OpKind::Ge;
-    default: return std::nullopt;
+    case clang::BO_Add:
+      return OpKind::Add;
+    case clang::BO_Sub:
+      return OpKind::Sub;
+    case clang::BO_Mul:
+      return OpKind::Mul;
+    case clang::BO_Div:
+      return OpKind::Div;
+    case clang::BO_Rem:
+      return OpKind::Rem;
+    case clang::BO_And:
+      return OpKind::And;
+    case clang::BO_Or:
+      return OpKind::Or;
+    case clang::BO_Xor:
+      return OpKind::Xor;
+    case clang::BO_Shl:
+      return OpKind::Shl;
+    case clang::BO_Shr:
+      return OpKind::Shr;
+    case clang::BO_EQ:
+      return OpKind::Eq;
+    case clang::BO_NE:
+      return OpKind::Ne;
+    case clang::BO_LT:
+      return OpKind::Lt;
+    case clang::BO_LE:
+      return OpKind::Le;
+    case clang::BO_GT:
+      return OpKind::Gt;
+    case clang::BO_GE:
+      return OpKind::Ge;
+    default:
+      return std::nullopt;
   }
 }
 
@@ -91,17 +108,25 @@ Value* FunctionLowering::value(const Expr* e) {
   switch (e->getStmtClass()) {
     case Stmt::ConditionalOperatorClass: {
       const auto* c = cast<clang::ConditionalOperator>(e);
-      return choose(value(c->getCond()), [&] { return value(c->getTrueExpr()); },
-                    [&] { return value(c->getFalseExpr()); });
+      return choose(
+          value(c->getCond()), [&] { return value(c->getTrueExpr()); },
+          [&] { return value(c->getFalseExpr()); });
     }
-    case Stmt::CXXThisExprClass: return this_;
-    case Stmt::CXXNewExprClass: return lower_new(*cast<clang::CXXNewExpr>(e));
-    case Stmt::CXXDeleteExprClass: lower_delete(*cast<clang::CXXDeleteExpr>(e)); return nullptr;
-    case Stmt::CXXThrowExprClass: return keep_opaque(e, nullptr, nullptr);
-    case Stmt::ArrayInitIndexExprClass: return convert(array_index_, type);
+    case Stmt::CXXThisExprClass:
+      return this_;
+    case Stmt::CXXNewExprClass:
+      return lower_new(*cast<clang::CXXNewExpr>(e));
+    case Stmt::CXXDeleteExprClass:
+      lower_delete(*cast<clang::CXXDeleteExpr>(e));
+      return nullptr;
+    case Stmt::CXXThrowExprClass:
+      return keep_opaque(e, nullptr, nullptr);
+    case Stmt::ArrayInitIndexExprClass:
+      return convert(array_index_, type);
     case Stmt::CXXNullPtrLiteralExprClass:
     case Stmt::CXXScalarValueInitExprClass:
-    case Stmt::ImplicitValueInitExprClass: return type->is_void() ? nullptr : zero(type);
+    case Stmt::ImplicitValueInitExprClass:
+      return type->is_void() ? nullptr : zero(type);
     case Stmt::InitListExprClass: {
       const auto* list = cast<clang::InitListExpr>(e);
       return list->getNumInits() == 0 ? zero(type) : value(list->getInit(0));
@@ -124,19 +149,23 @@ Value* FunctionLowering::address(const Expr* e) {
     return address(operation->getRHS());
   }
   switch (e->getStmtClass()) {
-    case Stmt::DeclRefExprClass: return variable_address(cast<clang::DeclRefExpr>(e)->getDecl(), e);
+    case Stmt::DeclRefExprClass:
+      return variable_address(cast<clang::DeclRefExpr>(e)->getDecl(), e);
     case Stmt::OpaqueValueExprClass: {
       Value* bound = bound_.lookup(cast<clang::OpaqueValueExpr>(e));
       if (!bound) refuse(e, describe(e));
       return bound;
     }
-    case Stmt::ConstantExprClass: return address(cast<clang::ConstantExpr>(e)->getSubExpr());
-    case Stmt::InitListExprClass: return address(cast<clang::InitListExpr>(e)->getInit(0));
+    case Stmt::ConstantExprClass:
+      return address(cast<clang::ConstantExpr>(e)->getSubExpr());
+    case Stmt::InitListExprClass:
+      return address(cast<clang::InitListExpr>(e)->getInit(0));
     case Stmt::MaterializeTemporaryExprClass: {
       const auto* made = cast<clang::MaterializeTemporaryExpr>(e);
       const std::size_t before = cleanups_.size();
       Value* object = temporary(made->getSubExpr());
-      if (made->getExtendingDecl() && cleanups_.size() > before && cleanups_.back().object == object) {
+      if (made->getExtendingDecl() && cleanups_.size() > before &&
+          cleanups_.back().object == object) {
         extended_.push_back(cleanups_.back());
         cleanups_.pop_back();
       }
@@ -164,17 +193,20 @@ Value* FunctionLowering::address(const Expr* e) {
     }
     case Stmt::ConditionalOperatorClass: {
       const auto* c = cast<clang::ConditionalOperator>(e);
-      return choose(value(c->getCond()), [&] { return either(c->getTrueExpr()); },
-                    [&] { return either(c->getFalseExpr()); });
+      return choose(
+          value(c->getCond()), [&] { return either(c->getTrueExpr()); },
+          [&] { return either(c->getFalseExpr()); });
     }
-    case Stmt::PredefinedExprClass: return address(cast<clang::PredefinedExpr>(e)->getFunctionName());
+    case Stmt::PredefinedExprClass:
+      return address(cast<clang::PredefinedExpr>(e)->getFunctionName());
     case Stmt::StringLiteralClass: {
       Op* op = b_.make(OpKind::Global, {}, unit_.types.address_of(e->getType()));
       llvm::raw_string_ostream stream(op->text);
       cast<clang::StringLiteral>(e)->outputString(stream);
       return op->result();
     }
-    default: refuse(e, describe(e));
+    default:
+      refuse(e, describe(e));
   }
 }
 
@@ -189,14 +221,18 @@ void FunctionLowering::discard(const Expr* e) {
 /// The value of a glvalue.
 Value* FunctionLowering::read(const Expr* e) {
   e = unwrap(e);
-  if (e->getType().isVolatileQualified() && !isa<clang::DeclRefExpr>(e)) refuse(e, "a volatile access");
+  if (e->getType().isVolatileQualified() && !isa<clang::DeclRefExpr>(e))
+    refuse(e, "a volatile access");
   if (const auto* c = dyn_cast<clang::ConditionalOperator>(e)) {
     const auto side = [&](const Expr* s) { return s->isGLValue() ? read(s) : value(s); };
-    return choose(value(c->getCond()), [&] { return side(c->getTrueExpr()); },
-                  [&] { return side(c->getFalseExpr()); });
+    return choose(
+        value(c->getCond()), [&] { return side(c->getTrueExpr()); },
+        [&] { return side(c->getFalseExpr()); });
   }
-  // The user's floating constants keep their names; sizes are worth more to the analyses as numbers.
-  if (const auto* name = dyn_cast<clang::DeclRefExpr>(e); name && !variables_.contains(name->getDecl())) {
+  // The user's floating constants keep their names; sizes are worth more to the analyses as
+  // numbers.
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(e);
+      name && !variables_.contains(name->getDecl())) {
     const auto* variable = dyn_cast<clang::VarDecl>(name->getDecl());
     const bool keeps_name = e->getType()->isFloatingType() && variable && !in_library(variable) &&
                             unit_.types.is_nameable(variable) &&
@@ -211,7 +247,8 @@ Value* FunctionLowering::read(const Expr* e) {
 
 Value* FunctionLowering::variable_address(const clang::ValueDecl* decl, const Expr* e) {
   if (Value* local = variables_.lookup(decl)) return local;
-  if (const auto* binding = dyn_cast<clang::BindingDecl>(decl)) return address(binding->getBinding());
+  if (const auto* binding = dyn_cast<clang::BindingDecl>(decl))
+    return address(binding->getBinding());
   const auto* function = dyn_cast<clang::FunctionDecl>(decl);
   if (!unit_.types.is_nameable(decl) || isa<clang::VarTemplateSpecializationDecl>(decl) ||
       !isa<clang::VarDecl, clang::FunctionDecl>(decl) || (function && has_object(function))) {
@@ -232,8 +269,9 @@ Value* FunctionLowering::variable_address(const clang::ValueDecl* decl, const Ex
 Value* FunctionLowering::member_address(Value* object, const clang::FieldDecl* field) {
   if (!object->pointee()->is_record()) {
     const char* what = field->getParent()->isUnion() ? "the union member '" : "the member '";
-    throw Error(b_.location, "cannot differentiate through " + (what + field->getNameAsString()) + "'",
-                {{nullptr, "keep data that carries a derivative in a struct with no union or bit-field"}});
+    throw Error(
+        b_.location, "cannot differentiate through " + (what + field->getNameAsString()) + "'",
+        {{nullptr, "keep data that carries a derivative in a struct with no union or bit-field"}});
   }
   Value* member = b_.field(object, TypeLowering::field_index(field));
   return field->getType()->isReferenceType() ? b_.load(member) : member;
@@ -244,7 +282,8 @@ Value* FunctionLowering::to_base(Value* object, const clang::CastExpr& e) {
   if (from->isPointerType()) from = from->getPointeeType();
   for (const clang::CXXBaseSpecifier* base : e.path()) {
     object = object->pointee()->is_record()
-                 ? b_.field(object, TypeLowering::base_index(from->getAsCXXRecordDecl(), base->getType()))
+                 ? b_.field(object,
+                            TypeLowering::base_index(from->getAsCXXRecordDecl(), base->getType()))
                  : b_.cast(object, pointer_to(unit_.types.lower(base->getType()),
                                               object->type->points_to_const));
     from = base->getType();
@@ -256,18 +295,25 @@ Value* FunctionLowering::cast_value(const clang::CastExpr& e) {
   const Expr* operand = e.getSubExpr();
   const Type* type = type_of(&e);
   switch (e.getCastKind()) {
-    case clang::CK_LValueToRValue: return read(operand);
+    case clang::CK_LValueToRValue:
+      return read(operand);
     case clang::CK_NoOp:
-    case clang::CK_UserDefinedConversion: return value(operand);
-    case clang::CK_ToVoid: discard(operand); return nullptr;
-    case clang::CK_NullToPointer: return zero(type);
-    case clang::CK_FunctionToPointerDecay: return address(operand);
+    case clang::CK_UserDefinedConversion:
+      return value(operand);
+    case clang::CK_ToVoid:
+      discard(operand);
+      return nullptr;
+    case clang::CK_NullToPointer:
+      return zero(type);
+    case clang::CK_FunctionToPointerDecay:
+      return address(operand);
     case clang::CK_ArrayToPointerDecay: {
       Value* array = address(operand);
       return operand->getType()->isVariableArrayType() ? array : b_.decay(array);
     }
     case clang::CK_DerivedToBase:
-    case clang::CK_UncheckedDerivedToBase: return to_base(value(operand), e);
+    case clang::CK_UncheckedDerivedToBase:
+      return to_base(value(operand), e);
     case clang::CK_LValueToRValueBitCast:
       if (!type_of(operand)->is_scalar()) refuse(&e, "a bit_cast of an object");
       return b_.pure(OpKind::Bitcast, {read(operand)}, type);
@@ -279,34 +325,45 @@ Value* FunctionLowering::cast_value(const clang::CastExpr& e) {
     case clang::CK_FloatingToBoolean:
     case clang::CK_FloatingToIntegral:
     case clang::CK_PointerToBoolean:
-    case clang::CK_PointerToIntegral: return convert(value(operand), type);
-    default: refuse(&e, describe(&e));
+    case clang::CK_PointerToIntegral:
+      return convert(value(operand), type);
+    default:
+      refuse(&e, describe(&e));
   }
 }
 
 Value* FunctionLowering::cast_address(const clang::CastExpr& e) {
   switch (e.getCastKind()) {
     case clang::CK_NoOp:
-    case clang::CK_UserDefinedConversion: return address(e.getSubExpr());
+    case clang::CK_UserDefinedConversion:
+      return address(e.getSubExpr());
     case clang::CK_DerivedToBase:
-    case clang::CK_UncheckedDerivedToBase: return to_base(address(e.getSubExpr()), e);
+    case clang::CK_UncheckedDerivedToBase:
+      return to_base(address(e.getSubExpr()), e);
     case clang::CK_LValueBitCast:
       return b_.cast(address(e.getSubExpr()), unit_.types.address_of(e.getType()));
-    default: refuse(&e, describe(&e));
+    default:
+      refuse(&e, describe(&e));
   }
 }
 
 Value* FunctionLowering::unary(const clang::UnaryOperator& e) {
   const Expr* operand = e.getSubExpr();
   switch (e.getOpcode()) {
-    case clang::UO_Plus: return value(operand);
-    case clang::UO_AddrOf: return address(operand);
-    case clang::UO_Minus: return b_.pure(OpKind::Neg, {value(operand)}, type_of(&e));
+    case clang::UO_Plus:
+      return value(operand);
+    case clang::UO_AddrOf:
+      return address(operand);
+    case clang::UO_Minus:
+      return b_.pure(OpKind::Neg, {value(operand)}, type_of(&e));
     case clang::UO_Not:
-    case clang::UO_LNot: return b_.pure(OpKind::Not, {value(operand)}, type_of(&e));
+    case clang::UO_LNot:
+      return b_.pure(OpKind::Not, {value(operand)}, type_of(&e));
     case clang::UO_PostInc:
-    case clang::UO_PostDec: return step(e, address(operand));
-    default: refuse(&e, describe(&e));
+    case clang::UO_PostDec:
+      return step(e, address(operand));
+    default:
+      refuse(&e, describe(&e));
   }
 }
 
@@ -333,7 +390,8 @@ Value* FunctionLowering::binary(const clang::BinaryOperator& e) {
   return arithmetic(e.getOpcode(), left, right(), &e);
 }
 
-Value* FunctionLowering::arithmetic(clang::BinaryOperatorKind kind, Value* a, Value* b, const Expr* e) {
+Value* FunctionLowering::arithmetic(clang::BinaryOperatorKind kind, Value* a, Value* b,
+                                    const Expr* e) {
   const std::optional<OpKind> operation = op_kind(kind);
   if (!operation) refuse(e, describe(e));
   if (kind == clang::BO_Add && b->type->is_pointer()) std::swap(a, b);

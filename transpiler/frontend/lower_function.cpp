@@ -1,4 +1,6 @@
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "transpiler/frontend/lowering.h"
@@ -8,6 +10,23 @@ namespace {
 
 bool declared_in_namespace(const DerivativeAnnotation& annotation) {
   return !annotation.derivative->getDeclContext()->getRedeclContext()->isTranslationUnit();
+}
+
+/// A name from which those of generated functions can be made.
+std::string identifier_for(const clang::FunctionDecl& function) {
+  if (function.getIdentifier()) return function.getName().str();
+  if (llvm::isa<clang::CXXConstructorDecl>(function)) return "construct";
+  if (llvm::isa<clang::CXXDestructorDecl>(function)) return "destroy";
+  if (llvm::isa<clang::CXXConversionDecl>(function)) return "convert";
+  if (clang::isLambdaCallOperator(&function)) return "lambda";
+  switch (function.getOverloadedOperator()) {
+#define OVERLOADED_OPERATOR(name, ...) \
+  case clang::OO_##name:               \
+    return "operator_" + llvm::convertToSnakeFromCamelCase(#name);
+#include <clang/Basic/OperatorKinds.def>
+    default:
+      return "literal";
+  }
 }
 
 /// Leaves a body that refuses to be differentiated or printed. Callers that were lowered while
@@ -66,7 +85,7 @@ Function& Lowering::function(const clang::FunctionDecl* definition) {
 FunctionLowering::FunctionLowering(Lowering& unit, const clang::FunctionDecl& declaration,
                                    Function& function)
     : unit_(unit), declaration_(declaration), function_(function), b_(function.body) {
-  function.name = declaration.getIdentifier() ? declaration.getName().str() : "operation";
+  function.name = identifier_for(declaration);
   function.in_library = in_library(&declaration);
   function.never_inline = declaration.hasAttr<clang::NoInlineAttr>();
   b_.location = function.location = at(declaration.getLocation());
@@ -81,9 +100,9 @@ FunctionLowering::FunctionLowering(Lowering& unit, const clang::FunctionDecl& de
     const auto passing = declared->isReferenceType() ? Parameter::Passing::Reference
                          : type->is_scalar()         ? Parameter::Passing::Value
                                                      : Parameter::Passing::Object;
-    Value* argument = function.add_parameter(type->is_scalar() ? type : pointer_to(type),
-                                             parameter->getName().str(),
-                                             {passing, at(parameter->getLocation())});
+    Value* argument =
+        function.add_parameter(type->is_scalar() ? type : pointer_to(type),
+                               parameter->getName().str(), {passing, at(parameter->getLocation())});
     variables_[parameter] = argument;
     if (passing == Parameter::Passing::Value) {
       variables_[parameter] = b_.local(type, argument->name);
@@ -157,7 +176,8 @@ void FunctionLowering::lower_initializers(const clang::CXXConstructorDecl& const
 }
 
 Location FunctionLowering::at(clang::SourceLocation where) const {
-  auto point = std::make_shared<SourcePoint>(statement_ ? *statement_ : *locate(unit_.context, where));
+  auto point =
+      std::make_shared<SourcePoint>(statement_ ? *statement_ : *locate(unit_.context, where));
   if (where.isValid()) point->token = where.getRawEncoding();
   point->in_library = function_.in_library;
   return point;

@@ -19,12 +19,12 @@ bool is_quiet_to_destroy(clang::QualType type) {
                  "vector", "map", "set", "unordered_map", "unordered_set", "deque", "list", "pair"},
       [&](const char* name) { return is_std(record, name); });
   return is_container &&
-         llvm::all_of(cast<clang::ClassTemplateSpecializationDecl>(record)->getTemplateArgs().asArray(),
-                      [](const clang::TemplateArgument& argument) {
-                        const clang::QualType part = argument.getAsType();
-                        return is_std(part->getAsCXXRecordDecl(), "allocator") ||
-                               is_quiet_to_destroy(part);
-                      });
+         llvm::all_of(
+             cast<clang::ClassTemplateSpecializationDecl>(record)->getTemplateArgs().asArray(),
+             [](const clang::TemplateArgument& argument) {
+               const clang::QualType part = argument.getAsType();
+               return is_std(part->getAsCXXRecordDecl(), "allocator") || is_quiet_to_destroy(part);
+             });
 }
 
 Op* opaque_statement(const Builder& builder, External external, llvm::ArrayRef<Value*> operands) {
@@ -38,6 +38,7 @@ Op* opaque_statement(const Builder& builder, External external, llvm::ArrayRef<V
 }  // namespace
 
 void FunctionLowering::initialize(Value* target, const Expr* e) {
+  if (const auto* full = dyn_cast<clang::ExprWithCleanups>(e)) e = full->getSubExpr();
   e = e->IgnoreParens();
   if (const auto* member = dyn_cast<clang::CXXDefaultInitExpr>(e)) {
     const llvm::SaveAndRestore object(this_, initialized_object_);
@@ -53,7 +54,8 @@ void FunctionLowering::initialize(Value* target, const Expr* e) {
   }
   if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(e))
     return construct(target, *construction);
-  if (const auto* full = dyn_cast<clang::FullExpr>(e)) return initialize(target, full->getSubExpr());
+  if (const auto* full = dyn_cast<clang::FullExpr>(e))
+    return initialize(target, full->getSubExpr());
   if (const auto* conversion = dyn_cast<clang::CastExpr>(e)) {
     const clang::CastKind kind = conversion->getCastKind();
     if (kind != clang::CK_NoOp && kind != clang::CK_ConstructorConversion &&
@@ -66,10 +68,12 @@ void FunctionLowering::initialize(Value* target, const Expr* e) {
       return initialize(target, cast<clang::CXXBindTemporaryExpr>(e)->getSubExpr());
     case Stmt::CXXDefaultArgExprClass:
       return initialize(target, cast<clang::CXXDefaultArgExpr>(e)->getExpr());
-    case Stmt::ImplicitValueInitExprClass: return clear(target);
+    case Stmt::ImplicitValueInitExprClass:
+      return clear(target);
     case Stmt::InitListExprClass: {
       const auto* list = cast<clang::InitListExpr>(e);
-      if (list->isTransparent() || list->isStringLiteralInit()) return initialize(target, list->getInit(0));
+      if (list->isTransparent() || list->isStringLiteralInit())
+        return initialize(target, list->getInit(0));
       return initialize_from_list(target, e, list->inits(), list->getArrayFiller());
     }
     case Stmt::CXXParenListInitExprClass: {
@@ -78,7 +82,8 @@ void FunctionLowering::initialize(Value* target, const Expr* e) {
     }
     case Stmt::LambdaExprClass:
       return initialize_from_list(
-          target, e, llvm::SmallVector<const Expr*>(cast<clang::LambdaExpr>(e)->capture_inits()), nullptr);
+          target, e, llvm::SmallVector<const Expr*>(cast<clang::LambdaExpr>(e)->capture_inits()),
+          nullptr);
     case Stmt::StringLiteralClass: {
       const auto* text = cast<clang::StringLiteral>(e);
       clear(target);
@@ -109,11 +114,13 @@ void FunctionLowering::initialize(Value* target, const Expr* e) {
         s->getType()->isVoidType() ? discard(s) : initialize(target, s);
         return nullptr;
       };
-      choose(value(c->getCond()), [&] { return side(c->getTrueExpr()); },
-             [&] { return side(c->getFalseExpr()); });
+      choose(
+          value(c->getCond()), [&] { return side(c->getTrueExpr()); },
+          [&] { return side(c->getFalseExpr()); });
       return;
     }
-    default: refuse(e, std::string("this kind of expression (") + e->getStmtClassName() + ")");
+    default:
+      refuse(e, std::string("this kind of expression (") + e->getStmtClassName() + ")");
   }
 }
 
@@ -127,9 +134,11 @@ void FunctionLowering::initialize_from_list(Value* target, const Expr* e,
   }
   if (!type->is_array()) refuse(e, "a union, or a struct with a bit-field");
   for (std::size_t i = 0; i < parts.size(); ++i)
-    initialize(b_.offset(b_.decay(target), constant(int_type(), static_cast<std::int64_t>(i))), parts[i]);
+    initialize(b_.offset(b_.decay(target), constant(int_type(), static_cast<std::int64_t>(i))),
+               parts[i]);
   if (filler)
-    for_each_element(target, [&](Value* element, Value*) { initialize(element, filler); }, parts.size());
+    for_each_element(
+        target, [&](Value* element, Value*) { initialize(element, filler); }, parts.size());
 }
 
 void FunctionLowering::construct(Value* target, const clang::CXXConstructExpr& e) {
@@ -153,8 +162,11 @@ void FunctionLowering::for_each_element(Value* array, llvm::function_ref<void(Va
                                         std::uint64_t first) {
   constexpr std::uint64_t few = 4;
   const std::uint64_t length = array->pointee()->length;
-  const auto number = [](std::uint64_t n) { return constant(int_type(), static_cast<std::int64_t>(n)); };
+  const auto number = [](std::uint64_t n) {
+    return constant(int_type(), static_cast<std::int64_t>(n));
+  };
   const auto visit = [&](Value* index) {
+    const llvm::SaveAndRestore<Op*> own_temporaries(conditional_, nullptr);
     const std::size_t outer = cleanups_.size();
     body(b_.offset(b_.decay(array), index), index);
     run_cleanups(outer);
@@ -187,7 +199,8 @@ void FunctionLowering::copy(Value* target, Value* source) {
       copy(element, b_.offset(b_.decay(source), index));
     });
   }
-  for (std::size_t i = 0; i < type->fields.size(); ++i) copy(b_.field(target, i), b_.field(source, i));
+  for (std::size_t i = 0; i < type->fields.size(); ++i)
+    copy(b_.field(target, i), b_.field(source, i));
   if (type->is_opaque()) {
     const Type* bytes = pointer_to(void_type());
     b_.make(OpKind::Copy, {b_.cast(target, bytes), b_.cast(source, bytes),
@@ -225,10 +238,12 @@ void FunctionLowering::destroy(Value* object, QualType type) {
       failure = error;
     }
   }
-  External external{.text = "std::destroy_at($0)", .operand_types = {pointer_to(lowered)}};
+  External external;
+  external.text = "std::destroy_at($0)";
+  external.operand_types = {pointer_to(lowered)};
   external.inactive = in_library(record);
-  external.destructor = is_quiet_to_destroy(type) ? External::Destructor::Deferrable
-                                                  : External::Destructor::Prompt;
+  external.destructor =
+      is_quiet_to_destroy(type) ? External::Destructor::Deferrable : External::Destructor::Prompt;
   external.name = destructor->getNameAsString();
   external.refusal = "cannot differentiate the destructor '" + external.name + "'";
   if (failure) external.reasons = {failure->cause};
@@ -249,14 +264,20 @@ Value* FunctionLowering::temporary(const Expr* e) {
   const bool hoists = conditional_ && !type->is_opaque();
   Value* object = (hoists ? b_.at(conditional_) : b_).local(type, "");
   initialize(object, e);
-  destroy_later(object, e->getType());
+  destroy_later(object, e->getType(), hoists);
   return object;
 }
 
-void FunctionLowering::destroy_later(Value* object, QualType type) {
+void FunctionLowering::destroy_later(Value* object, QualType type, bool is_conditional) {
   if (!type.isDestructedType() || object->pointee()->cleans_itself) return;
   b_.make(OpKind::Guard, {object});
-  cleanups_.push_back({b_, object, type});
+  if (!is_conditional) return cleanups_.push_back({b_, object, type});
+  // It lives to the end of the full expression, where only a flag can tell whether it exists.
+  const Builder before = b_.at(conditional_);
+  Value* was_made = before.local(bool_type(), "made");
+  before.store(was_made, boolean(false));
+  b_.store(was_made, boolean(true));
+  cleanups_.push_back({b_.at(*conditional_->parent), object, type, was_made});
 }
 
 void FunctionLowering::run_cleanups(std::size_t down_to) {
@@ -264,6 +285,7 @@ void FunctionLowering::run_cleanups(std::size_t down_to) {
     const Cleanup cleanup = cleanups_.back();
     cleanups_.pop_back();
     const llvm::SaveAndRestore builder(b_, cleanup.where);
+    if (cleanup.was_made) b_ = b_.at(*b_.make_if(b_.load(cleanup.was_made))->regions[0]);
     b_.make(OpKind::Unguard, {cleanup.object});
     destroy(cleanup.object, cleanup.type);
   }
@@ -280,7 +302,8 @@ Value* FunctionLowering::lower_new(const clang::CXXNewExpr& e) {
   }
   if (!allocator->isReplaceableGlobalAllocationFunction() || e.getNumPlacementArgs() != 0)
     refuse(&e, "'new' with an allocator of its own");
-  if (type->is_opaque() || (e.isArray() && !type->is_plain && e.getAllocatedType().isDestructedType()))
+  if (type->is_opaque() ||
+      (e.isArray() && !type->is_plain && e.getAllocatedType().isDestructedType()))
     refuse(&e, "'new' for this type; use std::vector");
   Value* count = e.isArray() ? value(*e.getArraySize()) : constant(int_type(), 1);
   Op* op = b_.make(OpKind::Allocate, {count}, pointer_to(type));
@@ -303,7 +326,12 @@ Value* FunctionLowering::lower_new(const clang::CXXNewExpr& e) {
     return first;
   }
   const Op* loop = b_.make_for(constant(count->type, listed), count);
-  within(loop->body(), [&] { initialize(b_.offset(first, loop->body().argument(0)), initializer); });
+  within(loop->body(), [&] {
+    const llvm::SaveAndRestore<Op*> own_temporaries(conditional_, nullptr);
+    const std::size_t outer = cleanups_.size();
+    initialize(b_.offset(first, loop->body().argument(0)), initializer);
+    run_cleanups(outer);
+  });
   return first;
 }
 

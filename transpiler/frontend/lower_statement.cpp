@@ -24,9 +24,12 @@ bool always_jumps(const Stmt* s) {
 
 /// The part of a statement that is worth quoting: of a loop or a branch, its head.
 clang::SourceRange head_of(const Stmt* s) {
-  if (const auto* branch = dyn_cast<clang::IfStmt>(s)) return {s->getBeginLoc(), branch->getRParenLoc()};
-  if (const auto* loop = dyn_cast<clang::ForStmt>(s)) return {s->getBeginLoc(), loop->getRParenLoc()};
-  if (const auto* loop = dyn_cast<clang::WhileStmt>(s)) return {s->getBeginLoc(), loop->getRParenLoc()};
+  if (const auto* branch = dyn_cast<clang::IfStmt>(s))
+    return {s->getBeginLoc(), branch->getRParenLoc()};
+  if (const auto* loop = dyn_cast<clang::ForStmt>(s))
+    return {s->getBeginLoc(), loop->getRParenLoc()};
+  if (const auto* loop = dyn_cast<clang::WhileStmt>(s))
+    return {s->getBeginLoc(), loop->getRParenLoc()};
   if (const auto* loop = dyn_cast<clang::CXXForRangeStmt>(s))
     return {s->getBeginLoc(), loop->getRParenLoc()};
   return s->getSourceRange();
@@ -35,7 +38,8 @@ clang::SourceRange head_of(const Stmt* s) {
 /// Whether `step` only changes variables that die with the loop, so that a jump need not skip it.
 bool steps_own_counters(const Stmt* loop, const clang::Expr* step) {
   if (isa<clang::CXXForRangeStmt>(loop)) return true;
-  const auto* counters = llvm::dyn_cast_or_null<clang::DeclStmt>(cast<clang::ForStmt>(loop)->getInit());
+  const auto* counters =
+      llvm::dyn_cast_or_null<clang::DeclStmt>(cast<clang::ForStmt>(loop)->getInit());
   const auto* unary = dyn_cast<clang::UnaryOperator>(step->IgnoreParens());
   const auto* target = unary ? dyn_cast<clang::DeclRefExpr>(unary->getSubExpr()) : nullptr;
   return counters && target && llvm::is_contained(counters->decls(), target->getDecl()) &&
@@ -76,21 +80,28 @@ FunctionLowering::Exits FunctionLowering::statement_in_full(const Stmt* s) {
     return {};
   }
   switch (s->getStmtClass()) {
-    case Stmt::NullStmtClass: return {};
+    case Stmt::NullStmtClass:
+      return {};
     case Stmt::CompoundStmtClass: {
       const auto* block = cast<clang::CompoundStmt>(s);
       return sequence(llvm::SmallVector<const Stmt*>(block->body()));
     }
-    case Stmt::AttributedStmtClass: return statement(cast<clang::AttributedStmt>(s)->getSubStmt());
+    case Stmt::AttributedStmtClass:
+      return statement(cast<clang::AttributedStmt>(s)->getSubStmt());
     case Stmt::DeclStmtClass:
       for (const clang::Decl* decl : cast<clang::DeclStmt>(s)->decls())
         if (const auto* variable = dyn_cast<clang::VarDecl>(decl)) declare(*variable);
       return {};
-    case Stmt::IfStmtClass: return branch(*cast<clang::IfStmt>(s), {});
-    case Stmt::SwitchStmtClass: return lower_switch(*cast<clang::SwitchStmt>(s));
-    case Stmt::ReturnStmtClass: return lower_return(*cast<clang::ReturnStmt>(s));
-    case Stmt::BreakStmtClass: return jump(break_flag_);
-    case Stmt::ContinueStmtClass: return jump(continue_flag_);
+    case Stmt::IfStmtClass:
+      return branch(*cast<clang::IfStmt>(s), {});
+    case Stmt::SwitchStmtClass:
+      return lower_switch(*cast<clang::SwitchStmt>(s));
+    case Stmt::ReturnStmtClass:
+      return lower_return(*cast<clang::ReturnStmt>(s));
+    case Stmt::BreakStmtClass:
+      return jump(break_flag_);
+    case Stmt::ContinueStmtClass:
+      return jump(continue_flag_);
     case Stmt::WhileStmtClass: {
       const auto* w = cast<clang::WhileStmt>(s);
       return loop(s, w->getCond(), w->getConditionVariableDeclStmt(), {w->getBody()}, nullptr);
@@ -111,7 +122,8 @@ FunctionLowering::Exits FunctionLowering::statement_in_full(const Stmt* s) {
         statement_in_full(part);
       return loop(s, f->getCond(), nullptr, {f->getLoopVarStmt(), f->getBody()}, f->getInc());
     }
-    default: refuse(s, describe(s));
+    default:
+      refuse(s, describe(s));
   }
 }
 
@@ -127,7 +139,8 @@ FunctionLowering::Exits FunctionLowering::sequence(llvm::ArrayRef<const Stmt*> s
     // After `if (c) return;` the rest is simply the else branch, and needs no flag.
     if (guard && !guard->getElse() && !guard->getInit() && !guard->getConditionVariable() &&
         always_jumps(guard->getThen())) {
-      const llvm::SaveAndRestore quoted(statement_, locate(unit_.context, s->getBeginLoc(), head_of(s)));
+      const llvm::SaveAndRestore quoted(statement_,
+                                        locate(unit_.context, s->getBeginLoc(), head_of(s)));
       b_.location = at(s->getBeginLoc());
       exits = branch(*guard, std::exchange(statements, {}));
     } else {
@@ -205,7 +218,7 @@ FunctionLowering::Exits FunctionLowering::loop(const Stmt* s, const Expr* condit
 FunctionLowering::Exits FunctionLowering::lower_switch(const clang::SwitchStmt& s) {
   statement(s.getInit());
   statement(s.getConditionVariableDeclStmt());
-  Value* key = value(s.getCond());
+  Value* key = or_opaque(s.getCond(), nullptr, [&] { return value(s.getCond()); });
   llvm::SmallVector<const Stmt*> statements = {s.getBody()};
   if (const auto* block = dyn_cast<clang::CompoundStmt>(s.getBody()))
     statements.assign(block->body_begin(), block->body_end());

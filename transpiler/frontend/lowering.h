@@ -61,7 +61,8 @@ inline bool has_object(const clang::FunctionDecl* function) {
   return method && method->isImplicitObjectMemberFunction();
 }
 
-/// Lowers one function's body. Every variable becomes memory; `promote_locals` makes values of them.
+/// Lowers one function's body. Every variable becomes memory; `promote_locals` makes values of
+/// them.
 class FunctionLowering {
  public:
   /// Adds the parameters of `declaration` to `function`.
@@ -84,6 +85,7 @@ class FunctionLowering {
     Builder where;
     Value* object;
     QualType type;
+    Value* was_made = nullptr;  // A flag, if only one side of a `?:` makes the object.
   };
   /// A call of any kind, constructors included.
   struct CallSite {
@@ -91,7 +93,7 @@ class FunctionLowering {
     const Expr* expression = nullptr;
     Value* object = nullptr;
     const Expr* object_expression = nullptr;
-    llvm::SmallVector<const Expr*, 4> arguments;
+    llvm::SmallVector<const Expr*, 4> arguments = {};
     Value* destination = nullptr;  // Where a result of class type is built.
     bool is_virtual = false;
   };
@@ -152,7 +154,7 @@ class FunctionLowering {
   void destroy(Value* object, QualType type);
   void destroy_parts(Value* object, const clang::CXXRecordDecl& record);
   Value* temporary(const Expr* e);
-  void destroy_later(Value* object, QualType type);
+  void destroy_later(Value* object, QualType type, bool is_conditional = false);
   void run_cleanups(std::size_t down_to);
   Value* lower_new(const clang::CXXNewExpr& e);
   void lower_delete(const clang::CXXDeleteExpr& e);

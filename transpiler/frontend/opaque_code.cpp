@@ -16,13 +16,15 @@ using llvm::isa;
 /// Whether control can leave `s` other than by finishing or throwing.
 bool jumps_out(const Stmt* s, bool in_loop = false, bool in_switch = false) {
   if (!s || isa<clang::LambdaExpr>(s)) return false;
-  if (isa<clang::ReturnStmt, clang::GotoStmt, clang::IndirectGotoStmt, clang::LabelStmt>(s)) return true;
+  if (isa<clang::ReturnStmt, clang::GotoStmt, clang::IndirectGotoStmt, clang::LabelStmt>(s))
+    return true;
   if (isa<clang::ContinueStmt>(s)) return !in_loop;
   if (isa<clang::BreakStmt>(s)) return !in_loop && !in_switch;
   if (isa<clang::SwitchCase>(s) && !in_switch) return true;
   in_loop |= isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt, clang::CXXForRangeStmt>(s);
   in_switch |= isa<clang::SwitchStmt>(s);
-  return llvm::any_of(s->children(), [&](const Stmt* part) { return jumps_out(part, in_loop, in_switch); });
+  return llvm::any_of(s->children(),
+                      [&](const Stmt* part) { return jumps_out(part, in_loop, in_switch); });
 }
 
 /// The names that a piece of code takes from around it.
@@ -39,7 +41,8 @@ struct OuterNames : clang::ConstDynamicRecursiveASTVisitor {
     declared.insert(variable);
     if (variable->getIdentifier()) declared_names.insert(variable->getName());
     const clang::CXXRecordDecl* record = variable->getType()->getAsCXXRecordDecl();
-    return !variable->isStaticLocal() && ((record && record->isLambda()) || types.is_nameable(variable->getType()));
+    return !variable->isStaticLocal() &&
+           ((record && record->isLambda()) || types.is_nameable(variable->getType()));
   }
   bool VisitDeclRefExpr(const clang::DeclRefExpr* e) override {
     const clang::ValueDecl* decl = e->getDecl();
@@ -103,7 +106,8 @@ std::string substitute(const std::string& code, const llvm::StringMap<std::strin
 
 }  // namespace
 
-Value* FunctionLowering::or_opaque(const Stmt* code, Value* destination, llvm::function_ref<Value*()> lower) {
+Value* FunctionLowering::or_opaque(const Stmt* code, Value* destination,
+                                   llvm::function_ref<Value*()> lower) {
   const Builder builder = b_;
   const Op* last = b_.position()->preceding();
   const std::size_t cleanups = cleanups_.size();
@@ -131,7 +135,8 @@ Value* FunctionLowering::keep_opaque(const Stmt* code, Value* destination, const
   const auto* e = dyn_cast<Expr>(code);
   OuterNames names(unit_.types);
   if (!names.TraverseStmt(code) || (e && !unit_.types.is_nameable(e->getType())) ||
-      (e && e->getType()->isArrayType()) || llvm::StringRef(code->getStmtClassName()).starts_with("OMP"))
+      (e && e->getType()->isArrayType()) ||
+      llvm::StringRef(code->getStmtClassName()).starts_with("OMP"))
     give_up();
 
   auto external = std::make_shared<External>();
@@ -161,7 +166,8 @@ Value* FunctionLowering::keep_opaque(const Stmt* code, Value* destination, const
   std::string printed;
   llvm::raw_string_ostream stream(printed);
   code->printPretty(stream, nullptr, policy, 0, "\n", &unit_.context);
-  if (llvm::StringRef(printed).contains("value-parameter-") || llvm::StringRef(printed).contains("type-parameter-"))
+  if (llvm::StringRef(printed).contains("value-parameter-") ||
+      llvm::StringRef(printed).contains("type-parameter-"))
     give_up();
   external->text = substitute(printed, replacements, unit_.context.getLangOpts());
   external->is_statement = !e;
@@ -170,7 +176,9 @@ Value* FunctionLowering::keep_opaque(const Stmt* code, Value* destination, const
   external->reach = failure ? External::Reach::Anything : External::Reach::Arguments;
   external->name = "this code";
 
-  const Type* result = !e ? void_type() : e->isGLValue() ? unit_.types.address_of(e->getType()) : type_of(e);
+  const Type* result = !e               ? void_type()
+                       : e->isGLValue() ? unit_.types.address_of(e->getType())
+                                        : type_of(e);
   if (e && e->isGLValue()) external->result = External::Result::Reference;
   if (e && e->refersToBitField()) result = void_type();
   if (destination && !result->is_scalar()) {

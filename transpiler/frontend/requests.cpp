@@ -13,27 +13,31 @@ using clang::QualType;
 Parameter describe(const clang::ParmVarDecl& parameter, TypeLowering& types) {
   const QualType type = parameter.getType();
   Parameter described;
-  described.passing = type->isReferenceType()            ? Parameter::Passing::Reference
+  described.passing = type->isReferenceType()          ? Parameter::Passing::Reference
                       : types.lower(type)->is_scalar() ? Parameter::Passing::Value
-                                                         : Parameter::Passing::Object;
+                                                       : Parameter::Passing::Object;
   described.location = locate(parameter.getASTContext(), parameter.getLocation());
   llvm::raw_string_ostream stream(described.declaration);
   type.getUnqualifiedType().print(stream, types.policy(), "$");
   return described;
 }
 
-void describe_shadow(RequestedParameter& requested, const clang::ParmVarDecl& shadow, TypeLowering& types) {
+void describe_shadow(RequestedParameter& requested, const clang::ParmVarDecl& shadow,
+                     TypeLowering& types) {
   requested.shadow = describe(shadow, types);
   const Type* type = types.lower(shadow.getType());
   requested.shadow_type = type->is_scalar() ? type : pointer_to(type);
 }
 
-void describe_definition(Request& request, const clang::FunctionDecl& derivative, const TypeLowering& types) {
+void describe_definition(Request& request, const clang::FunctionDecl& derivative,
+                         const TypeLowering& types) {
   std::string name = derivative.getNameAsString();
-  for (const clang::DeclContext* scope = derivative.getDeclContext(); scope; scope = scope->getParent()) {
+  for (const clang::DeclContext* scope = derivative.getDeclContext(); scope;
+       scope = scope->getParent()) {
     if (const auto* space = llvm::dyn_cast<clang::NamespaceDecl>(scope)) {
-      request.namespaces.insert(request.namespaces.begin(),
-                                (space->isInline() ? "inline namespace " : "namespace ") + space->getName().str());
+      request.namespaces.insert(
+          request.namespaces.begin(),
+          (space->isInline() ? "inline namespace " : "namespace ") + space->getName().str());
     } else if (const auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(scope)) {
       name.insert(0, record->getName().str() + "::");
     }
@@ -60,6 +64,11 @@ Request Lowering::request(const DerivativeAnnotation& annotation) {
   Request request;
   request.mode = static_cast<Request::Mode>(annotation.kind);
   request.location = locate(context, annotation.location);
+  if (!annotation.primal->hasBody()) {
+    throw Error(request.location, "nested derivatives are not supported yet",
+                {{locate(context, annotation.primal->getLocation()),
+                  "'" + annotation.primal->getNameAsString() + "' is itself a derivative"}});
+  }
   request.name = derivative.getNameAsString();
   request.primal_name = annotation.primal->getNameAsString();
   request.strong_zero = annotation.strong_zero;
@@ -68,8 +77,10 @@ Request Lowering::request(const DerivativeAnnotation& annotation) {
   request.returns_result = !derivative.getReturnType()->isVoidType();
   if (annotation.primal->getReturnType()->isPointerOrReferenceType() &&
       (annotation.lists_return || annotation.primal->getReturnType()->isReferenceType())) {
-    throw Error(request.location, "the derivative of a function that returns a pointer or a reference is not supported",
-                {{nullptr, "differentiate a function that returns the value itself"}});
+    throw Error(
+        request.location,
+        "the derivative of a function that returns a pointer or a reference is not supported",
+        {{nullptr, "differentiate a function that returns the value itself"}});
   }
   describe_definition(request, derivative, types);
   request.primal = &function(annotation.primal);
@@ -89,7 +100,8 @@ Request Lowering::request(const DerivativeAnnotation& annotation) {
   }
   if (annotation.lists_return || request.mode == Request::Mode::Gradient)
     request.result.role = RequestedParameter::Role::Listed;
-  if (next < derivative.getNumParams()) describe_shadow(request.result, *derivative.getParamDecl(next), types);
+  if (next < derivative.getNumParams())
+    describe_shadow(request.result, *derivative.getParamDecl(next), types);
   return request;
 }
 

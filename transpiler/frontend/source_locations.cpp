@@ -31,7 +31,8 @@ std::string printable(const std::string& text) {
 
 clang::SourceLocation decode(const Location& location) {
   using Raw = clang::SourceLocation::UIntTy;
-  return clang::SourceLocation::getFromRawEncoding(location ? static_cast<Raw>(location->token) : 0);
+  return clang::SourceLocation::getFromRawEncoding(location ? static_cast<Raw>(location->token)
+                                                            : 0);
 }
 
 }  // namespace
@@ -47,9 +48,8 @@ bool in_library(const clang::Decl* decl) {
   const auto* function = llvm::dyn_cast<clang::FunctionDecl>(decl->getCanonicalDecl());
   if (!function) return false;
   const clang::SourceManager& sources = decl->getASTContext().getSourceManager();
-  return function->getBuiltinID() != 0 ||
-         (function->isExternC() && !function->hasBody() &&
-          sources.isInSystemHeader(function->getLocation()));
+  return function->getBuiltinID() != 0 || (function->isExternC() && !function->hasBody() &&
+                                           sources.isInSystemHeader(function->getLocation()));
 }
 
 Location locate(const clang::ASTContext& context, clang::SourceLocation where,
@@ -82,7 +82,8 @@ void report(const clang::ASTContext& context, const Error& error, const Location
   for (Location call = cause->inlined_at; call; call = call->inlined_at)
     if (!call->in_library && call->token != request->token)
       diagnostics.Report(decode(call), note_id) << "called from here";
-  if (cause->token != request->token) diagnostics.Report(decode(request), note_id) << "derivative requested here";
+  if (cause->token != request->token)
+    diagnostics.Report(decode(request), note_id) << "derivative requested here";
 }
 
 }  // namespace adjoin

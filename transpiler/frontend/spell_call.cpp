@@ -29,8 +29,10 @@ std::string as_operator(clang::OverloadedOperatorKind kind, llvm::ArrayRef<std::
 }
 
 bool is_overloaded(const clang::FunctionDecl* callee) {
-  return callee->isTemplateInstantiation() ||
-         !callee->getDeclContext()->getRedeclContext()->lookup(callee->getDeclName()).isSingleResult();
+  return callee->isTemplateInstantiation() || !callee->getDeclContext()
+                                                   ->getRedeclContext()
+                                                   ->lookup(callee->getDeclName())
+                                                   .isSingleResult();
 }
 
 }  // namespace
@@ -52,14 +54,16 @@ bool FunctionLowering::spell_call(const CallSite& site, External& external) cons
     operands.push_back(moves ? "std::move($*" + number + ")" : (by_address ? "$*" : "$") + number);
   }
   if (!types.is_nameable(site.expression->getType())) return false;
-  const std::string arguments = "(" + joined(llvm::ArrayRef(operands).drop_front(has_receiver ? 1 : 0)) + ")";
+  const std::string arguments =
+      "(" + joined(llvm::ArrayRef(operands).drop_front(has_receiver ? 1 : 0)) + ")";
   if (!callee) {
     external.text = "$0" + arguments;
     return true;
   }
   const bool is_library = in_library(callee);
   const std::string plain_name = callee->getNameAsString();
-  const bool is_internal = is_library && plain_name.starts_with('_') && callee->hasBody() && !external.rule;
+  const bool is_internal =
+      is_library && plain_name.starts_with('_') && callee->hasBody() && !external.rule;
   if (!types.is_nameable(callee) || is_internal) return false;
   external.needs_exact_types = is_overloaded(callee) && !is_library;
   if (llvm::isa<clang::CXXConstructorDecl>(callee)) {
@@ -96,7 +100,8 @@ bool FunctionLowering::spell_call(const CallSite& site, External& external) cons
   }
   if (const clang::TemplateArgumentList* list = callee->getTemplateSpecializationArgs();
       list && !llvm::isa<clang::CXXConversionDecl>(callee)) {
-    const std::size_t written = std::min<std::size_t>(written_template_arguments(site.expression), list->size());
+    const std::size_t written =
+        std::min<std::size_t>(written_template_arguments(site.expression), list->size());
     if (written > 0)
       name += "<" + types.spell(clang::TemplateArgument(list->asArray().take_front(written))) + ">";
   }

@@ -174,7 +174,8 @@ const Type* TypeLowering::lower_record(QualType type, const CXXRecordDecl& recor
         field.type->is_plain && !field.is_const && field.access != Field::Access::Reference;
   }
   if (lowered.is_mirror) {
-    lowered.is_plain = llvm::all_of(lowered.fields, [](const Field& f) { return f.type->is_plain; });
+    lowered.is_plain =
+        llvm::all_of(lowered.fields, [](const Field& f) { return f.type->is_plain; });
     for (Field& field : lowered.fields) {
       field.access = Field::Access::Member;
       field.is_const = false;
@@ -186,7 +187,8 @@ const Type* TypeLowering::lower_record(QualType type, const CXXRecordDecl& recor
 void TypeLowering::add_fields(Type& lowered, const CXXRecordDecl& record) {
   std::vector<Field> fields;
   for (const clang::CXXBaseSpecifier& base : record.bases())
-    fields.push_back({"base" + std::to_string(fields.size()), lower(base.getType()), Field::Access::Base});
+    fields.push_back(
+        {"base" + std::to_string(fields.size()), lower(base.getType()), Field::Access::Base});
   llvm::DenseMap<const clang::FieldDecl*, std::string> captured;
   if (record.isLambda()) {
     llvm::DenseMap<const clang::ValueDecl*, clang::FieldDecl*> captures;
@@ -197,7 +199,8 @@ void TypeLowering::add_fields(Type& lowered, const CXXRecordDecl& record) {
   for (const clang::FieldDecl* member : record.fields()) {
     Field field{member->getIdentifier() ? member->getName().str() : captured.lookup(member),
                 lower(member->getType())};
-    if (field.name.empty() && lowered.is_mirror) field.name = "part" + std::to_string(fields.size());
+    if (field.name.empty() && lowered.is_mirror)
+      field.name = "part" + std::to_string(fields.size());
     field.is_const = context_.getBaseElementType(member->getType()).isConstQualified();
     field.is_mutable = member->isMutable();
     if (member->getType()->isReferenceType())
@@ -216,9 +219,12 @@ std::size_t TypeLowering::field_index(const clang::FieldDecl* field) {
 }
 
 std::size_t TypeLowering::base_index(const CXXRecordDecl* derived, QualType base) {
-  return llvm::find_if(derived->bases(), [&](const clang::CXXBaseSpecifier& candidate) {
-           return clang::ASTContext::hasSameUnqualifiedType(candidate.getType(), base);
-         }) - derived->bases_begin();
+  return llvm::find_if(derived->bases(),
+                       [&](const clang::CXXBaseSpecifier& candidate) {
+                         return clang::ASTContext::hasSameUnqualifiedType(candidate.getType(),
+                                                                          base);
+                       }) -
+         derived->bases_begin();
 }
 
 bool TypeLowering::is_nameable(QualType type) const {

@@ -68,7 +68,8 @@ Value* Builder::decay(Value* array) const {
 }
 
 Value* Builder::field(Value* record, std::size_t index) const {
-  const Type* type = pointer_to(record->pointee()->fields[index].type, record->type->points_to_const);
+  const Type* type =
+      pointer_to(record->pointee()->fields[index].type, record->type->points_to_const);
   Op* op = make(OpKind::Field, {record}, type);
   op->index = static_cast<std::int64_t>(index);
   return op->result();

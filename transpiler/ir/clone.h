@@ -31,6 +31,7 @@ class Cloner {
 Function& import_function(Program& program, Function& function);
 
 /// Copies `callee`'s body in place of a call at the builder's location, and returns its results.
-Values inline_body(const Function& callee, llvm::ArrayRef<Value*> arguments, const Builder& builder);
+Values inline_body(const Function& callee, llvm::ArrayRef<Value*> arguments,
+                   const Builder& builder);
 
 }  // namespace adjoin

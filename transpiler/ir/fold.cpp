@@ -8,24 +8,36 @@ namespace {
 template <class T>
 Value* compare(OpKind kind, T a, T b) {
   switch (kind) {
-    case OpKind::Eq: return boolean(a == b);
-    case OpKind::Ne: return boolean(a != b);
-    case OpKind::Lt: return boolean(a < b);
-    case OpKind::Le: return boolean(a <= b);
-    case OpKind::Gt: return boolean(a > b);
-    case OpKind::Ge: return boolean(a >= b);
-    default: return nullptr;
+    case OpKind::Eq:
+      return boolean(a == b);
+    case OpKind::Ne:
+      return boolean(a != b);
+    case OpKind::Lt:
+      return boolean(a < b);
+    case OpKind::Le:
+      return boolean(a <= b);
+    case OpKind::Gt:
+      return boolean(a > b);
+    case OpKind::Ge:
+      return boolean(a >= b);
+    default:
+      return nullptr;
   }
 }
 
 template <class T>
 Value* fold_reals(OpKind kind, T a, T b, const Type* type) {
   switch (kind) {
-    case OpKind::Add: return real_constant(type, a + b);
-    case OpKind::Sub: return real_constant(type, a - b);
-    case OpKind::Mul: return real_constant(type, a * b);
-    case OpKind::Div: return b == 0 ? nullptr : real_constant(type, a / b);
-    default: return compare(kind, a, b);
+    case OpKind::Add:
+      return real_constant(type, a + b);
+    case OpKind::Sub:
+      return real_constant(type, a - b);
+    case OpKind::Mul:
+      return real_constant(type, a * b);
+    case OpKind::Div:
+      return b == 0 ? nullptr : real_constant(type, a / b);
+    default:
+      return compare(kind, a, b);
   }
 }
 
@@ -37,17 +49,28 @@ Value* fold_integers(OpKind kind, T a, T b, const Type* type) {
   const auto right = static_cast<std::uint64_t>(b);
   const bool divides = b != 0 && right != ~std::uint64_t{0};
   switch (kind) {
-    case OpKind::Add: return make(left + right);
-    case OpKind::Sub: return make(left - right);
-    case OpKind::Mul: return make(left * right);
-    case OpKind::Div: return divides ? make(a / b) : nullptr;
-    case OpKind::Rem: return divides ? make(a % b) : nullptr;
-    case OpKind::And: return make(left & right);
-    case OpKind::Or: return make(left | right);
-    case OpKind::Xor: return make(left ^ right);
-    case OpKind::Shl: return right < 64 ? make(left << right) : nullptr;
-    case OpKind::Shr: return right < 64 ? make(a >> right) : nullptr;
-    default: return compare(kind, a, b);
+    case OpKind::Add:
+      return make(left + right);
+    case OpKind::Sub:
+      return make(left - right);
+    case OpKind::Mul:
+      return make(left * right);
+    case OpKind::Div:
+      return divides ? make(a / b) : nullptr;
+    case OpKind::Rem:
+      return divides ? make(a % b) : nullptr;
+    case OpKind::And:
+      return make(left & right);
+    case OpKind::Or:
+      return make(left | right);
+    case OpKind::Xor:
+      return make(left ^ right);
+    case OpKind::Shl:
+      return right < 64 ? make(left << right) : nullptr;
+    case OpKind::Shr:
+      return right < 64 ? make(a >> right) : nullptr;
+    default:
+      return compare(kind, a, b);
   }
 }
 
@@ -68,8 +91,8 @@ Value* fold_cast(Value* value, const Type* type) {
   if (same_shape(from, type)) return value;
   if (const Op* inner = value->defined_by(OpKind::Cast)) {
     Value* original = inner->operand(0);
-    const bool lossless =
-        (from->kind == type->kind && from->size >= type->size) || (type->is_bool() && from->is_int());
+    const bool lossless = (from->kind == type->kind && from->size >= type->size) ||
+                          (type->is_bool() && from->is_int());
     if (lossless && same_shape(original->type, type)) return original;
   }
   if (!value->is_constant()) return nullptr;
@@ -86,7 +109,8 @@ Value* fold_cast(Value* value, const Type* type) {
 
 Value* fold_unary(OpKind kind, Value* a, const Type* type, bool linear) {
   switch (kind) {
-    case OpKind::Cast: return fold_cast(a, type);
+    case OpKind::Cast:
+      return fold_cast(a, type);
     case OpKind::Neg:
       if (linear && a->is_zero()) return a;
       if (a->is_constant() && type->is_float()) return real_constant(type, -a->real);
@@ -96,8 +120,10 @@ Value* fold_unary(OpKind kind, Value* a, const Type* type, bool linear) {
       if (a->is_constant()) return constant(type, type->is_bool() ? a->integer ^ 1 : ~a->integer);
       return a->defined_by(kind) ? a->op->operand(0) : nullptr;
     case OpKind::StopGradient:
-    case OpKind::Recall: return a->is_constant() ? a : nullptr;
-    default: return nullptr;
+    case OpKind::Recall:
+      return a->is_constant() ? a : nullptr;
+    default:
+      return nullptr;
   }
 }
 
@@ -136,9 +162,11 @@ Value* fold_binary(OpKind kind, Value* a, Value* b, const Type* type, bool linea
       if (algebraic && (a->is_zero() || b->is_zero())) return zero(type);
       if (b->is_constant(1)) return a;
       return a->is_constant(1) ? b : nullptr;
-    case OpKind::Div: return b->is_constant(1) ? a : nullptr;
+    case OpKind::Div:
+      return b->is_constant(1) ? a : nullptr;
     case OpKind::And:
-    case OpKind::Or: return type->is_bool() ? fold_logic(kind, a, b) : nullptr;
+    case OpKind::Or:
+      return type->is_bool() ? fold_logic(kind, a, b) : nullptr;
     case OpKind::Distance:
       if (a == b) return zero(type);
       return nullptr;

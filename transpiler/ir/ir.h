@@ -215,8 +215,8 @@ struct Parameter {
     Object,     // A class passed by value. Likewise.
   };
   Passing passing = Passing::Value;
-  Location location;
-  std::string declaration;  // Its type with `$` for the name, if the user spelled it.
+  Location location = {};
+  std::string declaration = {};  // Its type with `$` for the name, if the user spelled it.
   /// Arguments of the root that share a number may point into the same memory.
   int overlap_group = -1;
   bool is_restrict = false;

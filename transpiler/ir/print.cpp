@@ -51,9 +51,12 @@ class Printer {
                          : t->is_vector() ? "vector"
                          : t->is_int()    ? "enum"
                                           : "opaque";
-      out += "type " + type(t) + " = " + kind + " " + quoted(t->name) + " " + std::to_string(t->size);
+      out +=
+          "type " + type(t) + " = " + kind + " " + quoted(t->name) + " " + std::to_string(t->size);
+      if (t->is_int() && !t->is_signed) out += " unsigned";
       if (t->is_vector()) out += " " + type(t->element);
-      for (const Field& field : t->fields) out += " " + quoted(field.name) + ": " + type(field.type);
+      for (const Field& field : t->fields)
+        out += " " + quoted(field.name) + ": " + type(field.type);
       out += "\n";
     }
     return out;
@@ -76,7 +79,8 @@ class Printer {
   std::string define(const std::vector<std::unique_ptr<Value>>& values) {
     std::vector<std::string> parts;
     for (const auto& value : values)
-      parts.push_back(use(value.get()) + ": " + (value->linear ? "linear " : "") + type(value->type));
+      parts.push_back(use(value.get()) + ": " + (value->linear ? "linear " : "") +
+                      type(value->type));
     return llvm::join(parts, ", ");
   }
 

@@ -25,7 +25,8 @@ struct Field {
   bool is_mutable = false;
 };
 
-/// A C++ type, as much as differentiation needs of it. Types are unique, so they compare by address.
+/// A C++ type, as much as differentiation needs of it. Types are unique, so they compare by
+/// address.
 struct Type {
   enum class Kind : std::uint8_t { Void, Bool, Int, Float, Pointer, Array, Record, Vector, Opaque };
   Kind kind = Kind::Void;

@@ -73,8 +73,12 @@ class Verifier {
              op.results.size() == results && op.regions.empty();
     };
     switch (op.kind) {
-      case OpKind::Global: return has(0, 0, 1);
-      case OpKind::Local: return op.external ? op.results.size() == 1 : has(0, 1, 1);
+      case OpKind::Global:
+        return has(0, 0, 1);
+      case OpKind::Local:
+        return has(0, op.external || op.cache ? SIZE_MAX : 1, 1);
+      case OpKind::TapeAllocate:
+        return has(2, SIZE_MAX, 1);
       case OpKind::Neg:
       case OpKind::Not:
       case OpKind::Cast:
@@ -84,29 +88,41 @@ class Verifier {
       case OpKind::Field:
       case OpKind::Allocate:
       case OpKind::Recall:
-      case OpKind::Pop: return has(1, 1, 1);
-      case OpKind::Select: return has(3, 3, 1);
+      case OpKind::Pop:
+        return has(1, 1, 1);
+      case OpKind::Select:
+        return has(3, 3, 1);
       case OpKind::Guard:
       case OpKind::Unguard:
-      case OpKind::Free: return has(1, 1, 0);
+      case OpKind::Free:
+        return has(1, 1, 0);
       case OpKind::Store:
       case OpKind::Accumulate:
       case OpKind::VectorSwap:
       case OpKind::VectorUndo:
       case OpKind::Seed:
-      case OpKind::Push: return has(2, 2, 0);
+      case OpKind::Push:
+        return has(2, 2, 0);
       case OpKind::VectorResize:
-      case OpKind::VectorReserve: return has(2, 3, 0);
+      case OpKind::VectorReserve:
+        return has(2, 3, 0);
       case OpKind::Copy:
-      case OpKind::Fill: return has(3, 3, 0);
-      case OpKind::If: return op.operands().size() == 1 && op.regions.size() == 2;
+      case OpKind::Fill:
+        return has(3, 3, 0);
+      case OpKind::If:
+        return op.operands().size() == 1 && op.regions.size() == 2;
       case OpKind::For:
         return op.operands().size() >= 2 && op.regions.size() == 1 && !op.body().arguments.empty();
-      case OpKind::While: return op.regions.size() == 2;
-      case OpKind::Yield: return op.results.empty();
-      case OpKind::Call: return op.callee != nullptr;
-      case OpKind::Opaque: return op.external != nullptr;
-      default: return op.is_read() ? has(1, 1, 1) : has(2, 2, 1);
+      case OpKind::While:
+        return op.regions.size() == 2;
+      case OpKind::Yield:
+        return op.results.empty() && op.regions.empty();
+      case OpKind::Call:
+        return op.callee != nullptr;
+      case OpKind::Opaque:
+        return op.external != nullptr;
+      default:
+        return op.is_read() ? has(1, 1, 1) : has(2, 2, 1);
     }
   }
 
@@ -162,9 +178,10 @@ class Verifier {
   }
 
   void check_linear(const Op& op) {
-    static constexpr OpKind allowed[] = {
-        OpKind::Add,  OpKind::Sub,   OpKind::Mul,        OpKind::Div,  OpKind::Neg, OpKind::Cast,
-        OpKind::Load, OpKind::Store, OpKind::Accumulate, OpKind::Fill, OpKind::Seed, OpKind::Select};
+    static constexpr OpKind allowed[] = {OpKind::Add,  OpKind::Sub,   OpKind::Mul,
+                                         OpKind::Div,  OpKind::Neg,   OpKind::Cast,
+                                         OpKind::Load, OpKind::Store, OpKind::Accumulate,
+                                         OpKind::Fill, OpKind::Seed,  OpKind::Select};
     require(llvm::is_contained(allowed, op.kind), "this operation cannot be linear");
     if (op.is_access())
       require(op.operand(0)->pointee()->is_float(), "only floating accesses are linear");

@@ -33,7 +33,8 @@ Extent<Written, Group> extent(const char* name, const T* first, Length count) {
 }
 
 [[noreturn]] __attribute__((noinline, cold)) inline void throw_overlap(const char* function,
-                                                                       const char* a, const char* b) {
+                                                                       const char* a,
+                                                                       const char* b) {
   throw Error(std::string(function) + ": '" + a + "' and '" + b +
               "' overlap, and one of them is written; pass separate memory, or list both primal "
               "parameters in overlap(...)");
@@ -64,13 +65,15 @@ Extent<true, Group> writes(const char* name, const T* first, Length count = 1) {
 /// Throws `Error` if memory that is written through one extent can be reached through another.
 template <class First, class... Rest>
 __attribute__((always_inline)) inline void check_separate([[maybe_unused]] const char* function,
-                                                          [[maybe_unused]] First first, Rest... rest) {
+                                                          [[maybe_unused]] First first,
+                                                          Rest... rest) {
   (detail::check_pair(function, first, rest), ...);
   if constexpr (sizeof...(Rest) > 1) adjoin::check_separate(function, rest...);
 }
 
 /// Throws `Error` if a shadow has not been given the size of its primal.
-inline void check_size(const char* function, const char* shadow, std::size_t size, std::size_t wanted) {
+inline void check_size(const char* function, const char* shadow, std::size_t size,
+                       std::size_t wanted) {
   if (size == wanted) return;
   throw Error(std::string(function) + ": '" + shadow + "' has " + std::to_string(size) +
               " elements, but its primal has " + std::to_string(wanted));

@@ -62,7 +62,9 @@ class Tape {
   T* allocate_blank(Length count) {
     T* objects = allocate_zeros<T>(count);
     if constexpr (!std::is_trivially_destructible_v<T>) {
-      const auto destroy = [](void* first, std::size_t n) { std::destroy_n(static_cast<T*>(first), n); };
+      const auto destroy = [](void* first, std::size_t n) {
+        std::destroy_n(static_cast<T*>(first), n);
+      };
       finalizers_ = ::new (allocate<Finalizer>(1))
           Finalizer{finalizers_, destroy, objects, count > 0 ? static_cast<std::size_t>(count) : 0};
     }
