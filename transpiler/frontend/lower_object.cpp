@@ -68,6 +68,13 @@ void FunctionLowering::initialize(Value* target, const Expr* e) {
       return initialize(target, cast<clang::CXXBindTemporaryExpr>(e)->getSubExpr());
     case Stmt::CXXDefaultArgExprClass:
       return initialize(target, cast<clang::CXXDefaultArgExpr>(e)->getExpr());
+    case Stmt::BinaryOperatorClass: {
+      const auto* operation = cast<clang::BinaryOperator>(e);
+      if (operation->getOpcode() == clang::BO_Cmp) return compare_three_ways(target, *operation);
+      if (!operation->isCommaOp()) refuse(e, "a pointer to a member");
+      discard(operation->getLHS());
+      return initialize(target, operation->getRHS());
+    }
     case Stmt::ImplicitValueInitExprClass:
       return clear(target);
     case Stmt::InitListExprClass: {
@@ -139,6 +146,25 @@ void FunctionLowering::initialize_from_list(Value* target, const Expr* e,
   if (filler)
     for_each_element(
         target, [&](Value* element, Value*) { initialize(element, filler); }, parts.size());
+}
+
+/// `<=>` on scalars, which is also how C++20 orders a vector's iterators.
+void FunctionLowering::compare_three_ways(Value* target, const clang::BinaryOperator& e) {
+  const auto& category = unit_.context.CompCategories.getInfoForType(e.getType());
+  Value* code = b_.field(target, 0);
+  const auto number = [&](const clang::ComparisonCategoryInfo::ValueInfo* outcome) {
+    return constant(code->pointee(), outcome->getIntValue().getExtValue());
+  };
+  Value* left = value(e.getLHS());
+  Value* right = value(e.getRHS());
+  Value* result = number(category.isPartial() ? category.getUnordered() : category.getGreater());
+  const auto test = [&](OpKind kind, const auto* outcome) {
+    result = b_.select(b_.binary(kind, left, right), number(outcome), result);
+  };
+  if (category.isPartial()) test(OpKind::Gt, category.getGreater());
+  test(OpKind::Eq, category.getEqualOrEquiv());
+  test(OpKind::Lt, category.getLess());
+  b_.store(code, result);
 }
 
 void FunctionLowering::construct(Value* target, const clang::CXXConstructExpr& e) {

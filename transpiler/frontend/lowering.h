@@ -146,6 +146,7 @@ class FunctionLowering {
   void initialize(Value* target, const Expr* e);
   void initialize_from_list(Value* target, const Expr* e, llvm::ArrayRef<const Expr*> parts,
                             const Expr* filler);
+  void compare_three_ways(Value* target, const clang::BinaryOperator& e);
   void construct(Value* target, const clang::CXXConstructExpr& e);
   void for_each_element(Value* array, llvm::function_ref<void(Value*, Value*)> body,
                         std::uint64_t first = 0);
