@@ -90,8 +90,7 @@ Value* FunctionLowering::call(const clang::CallExpr& e, Value* destination) {
   const bool is_compile_time =
       site.callee->isConsteval() ||
       (in_library(site.callee) && !site.object_expression && e.getNumArgs() == 0) ||
-      site.callee->getNameAsString().starts_with("__builtin_nan") ||
-      site.callee->getBuiltinID() == clang::Builtin::BI__builtin_constant_p;
+      site.callee->getNameAsString().starts_with("__builtin_nan");
   if (Value* known = is_compile_time && e.isPRValue() ? evaluate(&e) : nullptr) return known;
   return call(site);
 }
@@ -173,6 +172,7 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
   if (count == 1 && is_one_of(name, {"move", "forward", "as_const", "addressof", "__addressof",
                                      "move_if_noexcept", "launder"}))
     return argument(0);
+  if (name == "constant_p") return zero(int_type());  // Always a safe answer.
   if (is_one_of(name, {"expect", "assume_aligned"})) return argument(0);
   if (is_one_of(name, {"prefetch", "assume", "unreachable"})) return nullptr;
   if (name == "stop_gradient")

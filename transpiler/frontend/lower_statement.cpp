@@ -37,7 +37,12 @@ clang::SourceRange head_of(const Stmt* s) {
 
 /// Whether `step` only changes variables that die with the loop, so that a jump need not skip it.
 bool steps_own_counters(const Stmt* loop, const clang::Expr* step) {
-  if (isa<clang::CXXForRangeStmt>(loop)) return true;
+  if (const auto* range = dyn_cast<clang::CXXForRangeStmt>(loop)) {
+    // Any other iterator may do work when it advances.
+    const auto* cursor = cast<clang::VarDecl>(range->getBeginStmt()->getSingleDecl());
+    const clang::CXXRecordDecl* record = cursor->getType()->getAsCXXRecordDecl();
+    return !record || (in_library(record) && record->getName() == "__normal_iterator");
+  }
   const auto* counters =
       llvm::dyn_cast_or_null<clang::DeclStmt>(cast<clang::ForStmt>(loop)->getInit());
   const auto* unary = dyn_cast<clang::UnaryOperator>(step->IgnoreParens());
@@ -303,7 +308,10 @@ void FunctionLowering::declare(const clang::VarDecl& variable) {
   const QualType type = variable.getType();
   const Expr* e = variable.getInit();
   const bool is_constant = type.isConstant(unit_.context) && variable.hasConstantInitialization();
-  if (variable.isStaticLocal() && !is_constant) {
+  // A static constant becomes an ordinary local, whose address must not outlive the call.
+  const Type* result = unit_.types.lower(declaration_.getReturnType());
+  const bool may_escape = contains(result, Type::Kind::Pointer) && variable.isUsed();
+  if (variable.isStaticLocal() && (!is_constant || may_escape)) {
     throw Error(at(variable.getLocation()),
                 "cannot differentiate a function with the static variable '" +
                     variable.getNameAsString() + "'",
