@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+
+#include "transpiler/emit/code_text.h"
+#include "transpiler/emit/expression.h"
+#include "transpiler/emit/file_scope.h"
+#include "transpiler/emit/variables.h"
+
+namespace adjoin {
+
+/// Spells values as C++ expressions. The variables that they mention must have been declared.
+class ExpressionPrinter {
+ public:
+  ExpressionPrinter(const InliningPlan& plan, const Variables& variables, const Helpers& helpers,
+                    FileScope& file)
+      : plan_(plan), variables_(variables), helpers_(helpers), file_(file) {}
+
+  // print_arithmetic.cpp
+
+  /// With exactly its type, but for `const`.
+  Expression value(const Value* value) const;
+  /// For a context that converts it to `type`, as an initialisation does.
+  Expression converted(const Value* value, const Type* type) const;
+  Expression converted(const Value* value) const { return converted(value, value->type); }
+  /// What `op` computes, whether or not it has a variable.
+  Expression compute(const Op& op) const;
+  Expression negation(const Value* condition) const;
+  /// `value + amount`, for a signed integer.
+  Expression shifted(const Value* value, std::int64_t amount) const;
+  /// `target += x` or the like, if that is the same as assigning it the result of `op`.
+  std::optional<std::string> update(const Expression& target, const Op& op) const;
+  /// ` += x` or ` -= x`.
+  std::string increment(const Value* amount, bool subtracts = false) const;
+
+  // print_memory.cpp
+
+  /// The object that `pointer` points to.
+  Lvalue place(const Value* pointer) const;
+  /// An integer that is used as a subscript or a length.
+  Expression index(const Value* value) const;
+  /// An argument of `memcpy` or the like.
+  std::string bytes(const Value* pointer, bool is_written) const;
+
+  // print_calls.cpp
+
+  /// The text of an operation with an `External`.
+  Expression external(const Op& op) const;
+  /// `outputs` name the variables that take the results after the first.
+  Expression helper_call(const Op& op, llvm::ArrayRef<std::string> outputs = {}) const;
+  std::string comment(const Op& op) const;
+
+ private:
+  Expression arithmetic(const Op& op) const;
+  Expression binary(OpKind kind, const Value* a, const Value* b, const Type* type) const;
+  std::pair<Expression, Expression> balanced(const Value* a, const Value* b, bool compares) const;
+  const Value* promoted_from(const Value* value, bool compares) const;
+  bool has_minus(const Value* value) const;
+  Expression without_minus(const Value* value) const;
+  Expression choice(const Value* condition, const Value* a, const Value* b) const;
+  Expression conversion(const Op& op) const;
+
+  Expression address(const Op& op) const;
+  Expression load(const Op& op) const;
+  Expression allocation(const Op& op) const;
+  Lvalue place_of(const Op& op) const;
+  Lvalue member(const Op& op) const;
+  Lvalue element(const Value* pointer, const Expression& subscript) const;
+  Expression subscriptable(const Value* pointer) const;
+  const Op* field_with(const Value* pointer, Field::Access access) const;
+
+  Lvalue external_object(const Op& op) const;
+  std::string operand_text(const Op& op, Placeholder& placeholder) const;
+
+  const InliningPlan& plan_;
+  const Variables& variables_;
+  const Helpers& helpers_;
+  FileScope& file_;
+};
+
+}  // namespace adjoin

@@ -1,0 +1,63 @@
+#include "transpiler/emit/file_scope.h"
+
+#include "transpiler/emit/names.h"
+
+namespace adjoin {
+
+const Type* innermost(const Type* type) {
+  while (type->element) type = type->element;
+  return type;
+}
+
+void FileScope::require(const Type* type) {
+  std::vector<const Type*> pending = {innermost(type)};
+  for (std::size_t i = 0; i < pending.size(); ++i) define_mirror(pending[i], pending);
+}
+
+void FileScope::define_mirror(const Type* record, std::vector<const Type*>& pointed_to) {
+  if (!record->is_mirror || !defined_mirrors_.insert(record->name).second) return;
+  declared_mirrors_.insert(record->name);
+  std::string members;
+  for (const Field& field : record->fields) {
+    const Type* part = innermost(field.type);
+    if (part == without_extents(field.type)) {
+      define_mirror(part, pointed_to);
+    } else if (part->is_mirror && part != record && !defined_mirrors_.contains(part->name)) {
+      if (declared_mirrors_.insert(part->name).second) mirrors_ += "struct " + part->name + ";\n";
+      pointed_to.push_back(part);
+    } else if (part->is_mirror && part != record) {
+      mirrors_ += "struct " + part->name + ";\n";  // Its definition may be waiting for this one.
+    }
+    members += declare(field.type, field.name) + ";\n";
+  }
+  mirrors_ += "struct " + record->name + " {\n" + members + "};\n\n";
+}
+
+std::string FileScope::member_pointer(const Type* record, const Field& field) {
+  const std::string member = record->name + "::" + field.name;
+  std::string& tag = member_tags_[member];
+  if (tag.empty()) {
+    tag = take_name(as_identifier(member));
+    // The tag's friend must be in the namespace where `Expose` defines it.
+    accessors_ += "namespace adjoin {\nstruct " + tag + " {\nfriend constexpr auto member_of(" +
+                  tag +
+                  ");\n};\n}  // namespace adjoin\ntemplate struct adjoin::Expose<adjoin::" + tag +
+                  ", &" + member + ">;\n\n";
+  }
+  return "member_of(adjoin::" + tag + "{})";
+}
+
+std::string FileScope::take_name(const std::string& wanted) {
+  std::string name = wanted;
+  for (int number = 2; !names_.insert(name).second; ++number)
+    name = wanted + std::to_string(number);
+  return name;
+}
+
+std::string FileScope::take_definitions() {
+  std::string text = std::exchange(mirrors_, {});
+  if (!text.empty()) text = "namespace {\n\n" + text + "}  // namespace\n\n";
+  return text + std::exchange(accessors_, {});
+}
+
+}  // namespace adjoin

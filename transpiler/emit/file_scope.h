@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "transpiler/ir/ir.h"
+
+namespace adjoin {
+
+/// How the output calls a function that it defines itself.
+struct Helper {
+  std::string name;
+  std::vector<bool> by_reference;  // For each parameter.
+};
+using Helpers = std::map<const Function*, Helper>;
+
+/// What function bodies need at file scope. It remembers names only, as it outlives the types.
+class FileScope {
+ public:
+  /// Defines the mirror structs that spelling `type` mentions.
+  void require(const Type* type);
+  /// The expression for a pointer to this private member.
+  std::string member_pointer(const Type* record, const Field& field);
+  std::string take_name(const std::string& wanted);
+  bool is_taken(const std::string& name) const { return names_.contains(name); }
+
+  /// The definitions that have been asked for since the last call.
+  std::string take_definitions();
+
+  bool has_simd_loops = false;
+
+ private:
+  void define_mirror(const Type* record, std::vector<const Type*>& pointed_to);
+
+  std::set<std::string> names_;
+  std::set<std::string> declared_mirrors_;
+  std::set<std::string> defined_mirrors_;
+  std::map<std::string, std::string> member_tags_;
+  std::string mirrors_;
+  std::string accessors_;
+};
+
+/// What is left of `type` without pointers, arrays and vectors.
+const Type* innermost(const Type* type);
+
+}  // namespace adjoin

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "transpiler/emit/expression_printer.h"
+#include "transpiler/emit/names.h"
+#include "transpiler/emit/prepare.h"
+#include "transpiler/ir/request.h"
+
+namespace adjoin {
+
+/// What the functions of one program are printed with.
+struct ProgramContext {
+  const Request& request;
+  const EffectAnalysis& effects;
+  const Initializers& initializers;
+  const Helpers& helpers;
+  FileScope& file;
+  IsReserved is_reserved;
+};
+
+/// Writes one function as C++, leaving its layout to the formatter.
+class FunctionPrinter {
+ public:
+  /// A function that is not among the context's helpers is the request's derivative.
+  FunctionPrinter(const Function& function, const ProgramContext& context);
+
+  const std::string& signature() const { return signature_; }
+  /// With its braces.
+  const std::string& body() const { return body_; }
+
+ private:
+  /// Statements and comments, each with its own line ending.
+  using Block = std::vector<std::string>;
+  struct Copy {
+    Variable* target;
+    const Value* source;
+    std::size_t number;  // Among the results of its branch or loop.
+  };
+
+  // print_function.cpp
+  std::string parameter(std::size_t i);
+  void print_signature();
+  void print_return();
+  void line(const std::string& statement) { block_.push_back(statement + ";\n"); }
+  void introduce(const Op& op);
+  void quote(const Op& op);
+  /// Names `variable`, and returns its declaration without an initialiser.
+  std::string declaration(Variable& variable, bool is_const = false);
+  void declare_anchored(const Op& op);
+  void define(const Op& op);
+  void define(Variable& variable, Expression value);
+  void assign(Variable& target, const Value* source);
+  void copy_in_parallel(std::vector<Copy> copies);
+
+  // print_control.cpp
+  void print_operations(const Region& region);
+  Block nested(const Region& region);
+  void print_branch(const Op& op);
+  bool reads_better_as_statement(const Op& branch) const;
+  void start_loop(const Op& loop);
+  void print_for(const Op& loop);
+  void print_while(const Op& loop);
+
+  // print_statements.cpp
+  void print_statement(const Op& op);
+  void print_local(const Op& op);
+  void print_array(const Op& op, Variable& variable);
+  void print_store(const Op& op);
+  void print_call(const Op& op);
+  void print_construction(const Op& op);
+  void print_helper_call(const Op& op);
+  std::string vector_change(const Op& op) const;
+  std::string release(const Op& op) const;
+  /// If `op` gives a Local its first value, declares that and returns its name.
+  std::optional<std::string> initialized_by(const Op& op, const Value* local);
+
+  const Function& function_;
+  const ProgramContext& context_;
+  const Helper* helper_;
+  InliningPlan plan_;
+  Variables variables_;
+  Names names_;
+  ExpressionPrinter expressions_;
+
+  std::vector<std::string> further_results_;
+  std::string signature_;
+  std::string body_;
+  Block block_;
+  bool is_backward_ = false;
+  std::string last_quote_;
+};
+
+}  // namespace adjoin

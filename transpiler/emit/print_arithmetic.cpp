@@ -1,0 +1,340 @@
+#include "transpiler/emit/expression_printer.h"
+
+namespace adjoin {
+namespace {
+
+struct Operator {
+  const char* symbol;
+  Precedence precedence;
+  // What its operands need: more than the grammar asks for where compilers would warn.
+  Precedence left;
+  Precedence right;
+};
+
+Operator operator_for(OpKind kind, bool on_bool) {
+  using enum Precedence;
+  switch (kind) {
+    case OpKind::Add:
+      return {"+", Additive, Additive, Multiplicative};
+    case OpKind::Sub:
+      return {"-", Additive, Additive, Multiplicative};
+    case OpKind::Mul:
+      return {"*", Multiplicative, Multiplicative, Unary};
+    case OpKind::Div:
+      return {"/", Multiplicative, Multiplicative, Unary};
+    case OpKind::Rem:
+      return {"%", Multiplicative, Multiplicative, Unary};
+    case OpKind::And:
+      return on_bool ? Operator{"&&", And, And, And} : Operator{"&", Bitwise, Unary, Unary};
+    case OpKind::Or:
+      return on_bool ? Operator{"||", Or, Or, Or} : Operator{"|", Bitwise, Unary, Unary};
+    case OpKind::Xor:
+      return on_bool ? Operator{"!=", Comparison, Postfix, Unary}
+                     : Operator{"^", Bitwise, Unary, Unary};
+    case OpKind::Shl:
+      return {"<<", Shift, Unary, Unary};
+    case OpKind::Shr:
+      return {">>", Shift, Unary, Unary};
+    case OpKind::Eq:
+      return {"==", Comparison, on_bool ? Postfix : Additive, Additive};
+    case OpKind::Ne:
+      return {"!=", Comparison, on_bool ? Postfix : Additive, Additive};
+    case OpKind::Lt:
+      return {"<", Comparison, on_bool ? Postfix : Additive, Additive};
+    case OpKind::Le:
+      return {"<=", Comparison, on_bool ? Postfix : Additive, Additive};
+    case OpKind::Gt:
+      return {">", Comparison, on_bool ? Postfix : Additive, Additive};
+    default:
+      return {">=", Comparison, on_bool ? Postfix : Additive, Additive};
+  }
+}
+
+Expression combine(OpKind kind, const Expression& a, const Expression& b, const Type* type) {
+  const Operator symbol = operator_for(kind, a.type->is_bool() && b.type->is_bool());
+  const auto side = [&](const Expression& e, Precedence needed) {
+    const bool is_and_in_or =
+        symbol.precedence == Precedence::Or && e.precedence == Precedence::And;
+    return e.at(is_and_in_or ? Precedence::Postfix : needed);
+  };
+  return {side(a, symbol.left) + " " + symbol.symbol + " " + side(b, symbol.right),
+          symbol.precedence, type};
+}
+
+Expression prefixed(char symbol, const Expression& operand) {
+  const Precedence needed =
+      operand.text.starts_with(symbol) ? Precedence::Postfix : Precedence::Unary;
+  return {symbol + operand.at(needed), Precedence::Unary, operand.type};
+}
+
+Expression runtime_call(const std::string& name, const std::string& arguments, const Type* type) {
+  return {"adjoin::" + name + "(" + arguments + ")", Precedence::Postfix, type};
+}
+
+bool is_integer(const Type* type) { return type->is_int() && !type->is_enum; }
+/// C++ does arithmetic in this type, without promoting it first.
+bool is_arithmetic(const Type* type) {
+  return type->is_float() || (is_integer(type) && type->size >= sizeof(int));
+}
+
+std::optional<OpKind> opposite(const Op& comparison) {
+  if (comparison.is(OpKind::Eq)) return OpKind::Ne;
+  if (comparison.is(OpKind::Ne)) return OpKind::Eq;
+  if (comparison.operand(0)->type->is_float()) return std::nullopt;  // NaN is unordered.
+  if (comparison.is(OpKind::Lt)) return OpKind::Ge;
+  if (comparison.is(OpKind::Le)) return OpKind::Gt;
+  return comparison.is(OpKind::Gt) ? OpKind::Le : OpKind::Lt;
+}
+
+bool derives_from(const Type* derived, const Type* base) {
+  return llvm::any_of(derived->fields, [&](const Field& field) {
+    return field.access == Field::Access::Base &&
+           (field.type == base || derives_from(field.type, base));
+  });
+}
+
+}  // namespace
+
+Expression ExpressionPrinter::value(const Value* value) const {
+  if (value->is_constant()) return literal(value);
+  const Variable* variable = variables_.of(value);
+  if (!variable) return compute(*value->op);
+  switch (variable->form) {
+    case Variable::Form::Object:
+      return address_of(place(value));
+    case Variable::Form::Blank:
+      return {variable->name + ".get()", Precedence::Postfix, variable->type};
+    case Variable::Form::Container:
+      return {variable->name + ".data()", Precedence::Postfix, variable->type};
+    default:
+      return {variable->name, Precedence::Postfix, variable->type};
+  }
+}
+
+Expression ExpressionPrinter::converted(const Value* value, const Type* type) const {
+  if (value->is_constant()) return loose_literal(value);
+  if (type->is_pointer()) return as_pointer(this->value(value), type);
+  const Value* source = promoted_from(value, true);
+  return this->value(source ? source : value);
+}
+
+Expression ExpressionPrinter::compute(const Op& op) const {
+  if (is_external(op)) {
+    return op.external->result == External::Result::Reference ? address_of(external_object(op))
+                                                              : external(op);
+  }
+  const Type* type = op.result()->type;
+  switch (op.kind) {
+    case OpKind::Call:
+      return helper_call(op);
+    case OpKind::Select:
+      return choice(op.operand(0), op.operand(1), op.operand(2));
+    case OpKind::If:
+      return choice(op.operand(0), op.regions[0]->yield()->operand(0),
+                    op.regions[1]->yield()->operand(0));
+    case OpKind::Cast:
+      return conversion(op);
+    case OpKind::Bitcast:
+      return runtime_call("bit_cast<" + spell(type) + ">", value(op.operand(0)).argument(), type);
+    case OpKind::StopGradient:
+      return runtime_call("stop_gradient", value(op.operand(0)).argument(), type);
+    case OpKind::Distance: {
+      const Expression to = value(op.operand(0));
+      const Expression distance = combine(
+          OpKind::Sub, to, as_pointer(value(op.operand(1)), pointer_to(to.type->element, true)),
+          long_type());
+      return type == long_type() ? distance : cast("static", type, distance);
+    }
+    case OpKind::Load:
+      return load(op);
+    case OpKind::VectorSize:
+      return {place(op.operand(0)).dot() + "size()", Precedence::Postfix, type};
+    case OpKind::VectorCapacity:
+      return {place(op.operand(0)).dot() + "capacity()", Precedence::Postfix, type};
+    case OpKind::Pop:
+      return {place(op.operand(0)).dot() + "pop<" + spell(type) + ">()", Precedence::Postfix, type};
+    case OpKind::Allocate:
+    case OpKind::TapeAllocate:
+      return allocation(op);
+    default:
+      break;
+  }
+  if (op.kind <= OpKind::Ge) return arithmetic(op);
+  if (op.is_address() || op.is(OpKind::Global) || op.is(OpKind::VectorData)) return address(op);
+  throw Error(op.location,
+              "internal error: '" + std::string(name_of(op.kind)) + "' cannot be written as C++");
+}
+
+Expression ExpressionPrinter::arithmetic(const Op& op) const {
+  const Type* type = op.result()->type;
+  const Value* a = op.operand(0);
+  if (op.is(OpKind::Not) && type->is_bool()) return negation(a);
+  if (op.strong && (op.is(OpKind::Mul) || op.is(OpKind::Div))) {
+    return runtime_call(op.is(OpKind::Mul) ? "strong_multiply" : "strong_divide",
+                        value(a).argument() + ", " + value(op.operand(1)).argument(), type);
+  }
+  const Expression result = op.operands().size() == 1
+                                ? prefixed(op.is(OpKind::Neg) ? '-' : '~', value(a))
+                                : binary(op.kind, a, op.operand(1), type);
+  return is_arithmetic(type) || type->is_bool() ? result : cast("static", type, result);
+}
+
+Expression ExpressionPrinter::binary(OpKind kind, const Value* a, const Value* b,
+                                     const Type* type) const {
+  if (kind == OpKind::Shl || kind == OpKind::Shr)
+    return combine(kind, value(a), converted(b), type);
+  if ((kind == OpKind::Add || kind == OpKind::Sub) && has_minus(b) && !a->is_constant())
+    return combine(kind == OpKind::Add ? OpKind::Sub : OpKind::Add, value(a), without_minus(b),
+                   type);
+  const auto [left, right] = balanced(a, b, type->is_bool());
+  return combine(kind, left, right, type);
+}
+
+/// Two operands of one type. One may be left for C++ to convert, as long as the other is exact.
+std::pair<Expression, Expression> ExpressionPrinter::balanced(const Value* a, const Value* b,
+                                                              bool compares) const {
+  const auto can_loosen = [&](const Value* v) {
+    if (v->is_constant()) return !v->type->is_float() || compares;
+    return promoted_from(v, compares) != nullptr;
+  };
+  const auto loose = [&](const Value* v) {
+    return v->is_constant() ? loose_literal(v) : value(promoted_from(v, compares));
+  };
+  if (can_loosen(b) && !(a->is_constant() && can_loosen(a))) return {value(a), loose(b)};
+  return {can_loosen(a) ? loose(a) : value(a), value(b)};
+}
+
+/// The operand of a cast that the usual arithmetic conversions would make, without a warning.
+const Value* ExpressionPrinter::promoted_from(const Value* value, bool compares) const {
+  const Op* op = plan_.inlined(value, OpKind::Cast);
+  if (!op) return nullptr;
+  const Type* from = op->operand(0)->type;
+  const Type* to = value->type;
+  const bool widens = from->size < to->size;
+  const bool is_implicit = to->is_float() ? is_integer(from) || (from->is_float() && widens)
+                                          : is_arithmetic(to) && is_integer(from) && widens &&
+                                                (!compares || from->is_signed == to->is_signed);
+  return is_implicit ? op->operand(0) : nullptr;
+}
+
+/// Whether it is written with a minus that can be moved out of it exactly.
+bool ExpressionPrinter::has_minus(const Value* value) const {
+  constexpr std::int64_t lowest = -(1 << 30);
+  if (!is_arithmetic(value->type)) return false;
+  if (value->is_constant())
+    return value->type->is_float() ? value->real < 0
+                                   : value->integer < 0 && value->integer > lowest;
+  const Op* op = value->op;
+  if (!op || !plan_.is_inlined(op)) return false;
+  const bool scales =
+      (op->is(OpKind::Mul) || op->is(OpKind::Div)) && value->type->is_float() && !op->strong;
+  return op->is(OpKind::Neg) ||
+         (scales && (has_minus(op->operand(0)) || has_minus(op->operand(1))));
+}
+
+Expression ExpressionPrinter::without_minus(const Value* value) const {
+  const Type* type = value->type;
+  if (value->is_constant())
+    return type->is_float() ? literal(real_constant(type, -value->real))
+                            : loose_literal(constant(type, -value->integer));
+  const Op& op = *value->op;
+  if (op.is(OpKind::Neg)) return this->value(op.operand(0));
+  if (has_minus(op.operand(0)))
+    return combine(op.kind, without_minus(op.operand(0)), this->value(op.operand(1)), type);
+  return combine(op.kind, this->value(op.operand(0)), without_minus(op.operand(1)), type);
+}
+
+Expression ExpressionPrinter::negation(const Value* condition) const {
+  const Op* op = condition->op && plan_.is_inlined(condition->op) ? condition->op : nullptr;
+  if (op && op->is(OpKind::Not)) return value(op->operand(0));
+  if (op && op->is_comparison())
+    if (const std::optional<OpKind> kind = opposite(*op))
+      return binary(*kind, op->operand(0), op->operand(1), bool_type());
+  return prefixed('!', value(condition));
+}
+
+Expression ExpressionPrinter::shifted(const Value* value, std::int64_t amount) const {
+  const Op* op = value->op && plan_.is_inlined(value->op) ? value->op : nullptr;
+  if (value->is_constant()) return loose_literal(constant(value->type, value->integer + amount));
+  if (op && (op->is(OpKind::Add) || op->is(OpKind::Sub)) && op->operand(1)->is_constant()) {
+    amount += op->is(OpKind::Add) ? op->operand(1)->integer : -op->operand(1)->integer;
+    value = op->operand(0);
+  }
+  return amount == 0 ? this->value(value)
+                     : binary(OpKind::Add, value, constant(value->type, amount), value->type);
+}
+
+Expression ExpressionPrinter::choice(const Value* condition, const Value* a, const Value* b) const {
+  const Type* type = a->type;
+  if (type->is_bool() && a->is_constant() && b->is_constant() && a != b)
+    return b->is_zero() ? value(condition) : negation(condition);
+  if (type->is_bool() && b->is_constant()) {
+    return b->is_zero() ? combine(OpKind::And, value(condition), value(a), type)
+                        : combine(OpKind::Or, negation(condition), value(a), type);
+  }
+  if (type->is_bool() && a->is_constant()) {
+    return a->is_zero() ? combine(OpKind::And, negation(condition), value(b), type)
+                        : combine(OpKind::Or, value(condition), value(b), type);
+  }
+  Expression first = value(a);
+  Expression second = value(b);
+  if (type->is_pointer()) {
+    type = pointer_to(first.type->element,
+                      first.type->points_to_const || second.type->points_to_const);
+    second = b->is_constant() && !a->is_constant() ? loose_literal(b) : as_pointer(second, type);
+    if (b->is_constant()) type = first.type;
+  }
+  const Expression test = value(condition);
+  return {test.at(test.precedence == Precedence::Bitwise ? Precedence::Unary : Precedence::Or) +
+              " ? " + first.at(Precedence::Or) + " : " + second.argument(),
+          Precedence::Assignment, type};
+}
+
+Expression ExpressionPrinter::conversion(const Op& op) const {
+  const Type* to = op.result()->type;
+  const Type* from = op.operand(0)->type;
+  if (to->is_bool() && !from->is_enum) return binary(OpKind::Ne, op.operand(0), zero(from), to);
+  const Expression source = value(op.operand(0));
+  if (!to->is_pointer() || !from->is_pointer())
+    return cast(
+        to->is_pointer() || (from->is_pointer() && !to->is_bool()) ? "reinterpret" : "static", to,
+        source);
+  if (same_shape(from, to)) return source;
+  const bool is_function = from->element->name.starts_with("adjoin::Same<") ||
+                           to->element->name.starts_with("adjoin::Same<");
+  const bool is_related = from->element->is_void() || to->element->is_void() ||
+                          derives_from(to->element, from->element);
+  return cast(is_related && !is_function ? "static" : "reinterpret",
+              pointer_to(to->element, to->points_to_const || source.type->points_to_const), source);
+}
+
+std::string ExpressionPrinter::increment(const Value* amount, bool subtracts) const {
+  const bool flips = has_minus(amount);
+  return (subtracts != flips ? " -= " : " += ") +
+         (flips ? without_minus(amount) : converted(amount)).argument();
+}
+
+std::optional<std::string> ExpressionPrinter::update(const Expression& target, const Op& op) const {
+  const bool steps_pointer = op.is(OpKind::Offset);
+  const bool is_sum = op.is(OpKind::Add) || op.is(OpKind::Sub) || steps_pointer;
+  const bool is_product = op.is(OpKind::Mul) || op.is(OpKind::Div);
+  if ((!is_sum && !is_product) || op.strong || !(steps_pointer || is_arithmetic(op.result()->type)))
+    return std::nullopt;
+  const auto is_target = [&](const Value* operand) {
+    return (variables_.of(operand) || plan_.inlined(operand, OpKind::Load)) &&
+           value(operand).text == target.text;
+  };
+  const Value* other = op.operand(1);
+  if (!is_target(op.operand(0))) {
+    if (!(op.is(OpKind::Add) || op.is(OpKind::Mul)) || !is_target(other)) return std::nullopt;
+    other = op.operand(0);
+  }
+  if (is_product)
+    return target.text + (op.is(OpKind::Mul) ? " *= " : " /= ") + converted(other).argument();
+  const std::string change = increment(other, op.is(OpKind::Sub));
+  if (other->type->is_int() && (change == " += 1" || change == " -= 1"))
+    return std::string(2, change[1]) + target.at(Precedence::Unary);
+  return target.text + change;
+}
+
+}  // namespace adjoin

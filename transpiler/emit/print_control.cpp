@@ -1,0 +1,144 @@
+// Branches and loops.
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "transpiler/emit/function_printer.h"
+
+namespace adjoin {
+namespace {
+
+std::string braced(const std::vector<std::string>& block) {
+  return "{\n" + llvm::join(block, "") + "}";
+}
+
+/// A short statement on its own needs no braces.
+std::string controlled(const std::string& head, const std::vector<std::string>& block) {
+  constexpr std::size_t short_line = 80;
+  const bool is_simple = block.size() == 1 && block[0].ends_with(";\n") &&
+                         llvm::count(block[0], '\n') == 1 && !block[0].starts_with("if (") &&
+                         !block[0].starts_with("for (") && !block[0].starts_with("while (") &&
+                         head.size() + block[0].size() < short_line;
+  return head + " " + (is_simple ? block[0] : braced(block) + "\n");
+}
+
+}  // namespace
+
+void FunctionPrinter::print_operations(const Region& region) {
+  for (const auto& op : region.ops) {
+    if (op->is(OpKind::Yield) || plan_.is_inlined(op.get())) continue;
+    introduce(*op);
+    if (op->is(OpKind::If))
+      print_branch(*op);
+    else if (op->is(OpKind::For))
+      print_for(*op);
+    else if (op->is(OpKind::While))
+      print_while(*op);
+    else
+      print_statement(*op);
+  }
+}
+
+/// The statements of a branch or a loop's body, ending with the copies that its Yield stands for.
+FunctionPrinter::Block FunctionPrinter::nested(const Region& region) {
+  const Names::Scope scope(names_);
+  const llvm::SaveAndRestore sweep(is_backward_);
+  Block outer = std::exchange(block_, {});
+  print_operations(region);
+  std::vector<Copy> copies;
+  for (const auto& result : region.parent->results)
+    copies.push_back(
+        {variables_.of(result.get()), region.yield()->operand(result->index), result->index});
+  copy_in_parallel(std::move(copies));
+  return std::exchange(block_, std::move(outer));
+}
+
+/// `if (c) x = y;` says more than `x = c ? y : x;`.
+bool FunctionPrinter::reads_better_as_statement(const Op& branch) const {
+  return llvm::any_of(branch.regions, [&](const auto& region) {
+    return variables_.of(region->yield()->operand(0)) == variables_.of(branch.result());
+  });
+}
+
+void FunctionPrinter::print_branch(const Op& op) {
+  if (plan_.is_expression(&op) && !reads_better_as_statement(op)) return define(op);
+  declare_anchored(op);
+  const Block then = nested(*op.regions[0]);
+  const Block otherwise = nested(*op.regions[1]);
+  if (then.empty() && !otherwise.empty())
+    return block_.push_back(
+        controlled("if (" + expressions_.negation(op.operand(0)).text + ")", otherwise));
+  const std::string head = "if (" + expressions_.value(op.operand(0)).text + ")";
+  if (otherwise.empty()) return block_.push_back(controlled(head, then));
+  const bool continues_chain =
+      otherwise.size() == 1 && otherwise[0].starts_with("if (") && otherwise[0].ends_with("}\n");
+  block_.push_back(head + " " + braced(then) + " else " +
+                   (continues_chain ? otherwise[0] : braced(otherwise) + "\n"));
+}
+
+void FunctionPrinter::start_loop(const Op& loop) {
+  std::vector<Copy> copies;
+  for (std::size_t i = 0; i < loop.results.size(); ++i)
+    copies.push_back({variables_.of(loop.result(i)), loop.initial(i), i});
+  copy_in_parallel(std::move(copies));
+  declare_anchored(loop);
+}
+
+void FunctionPrinter::print_for(const Op& loop) {
+  start_loop(loop);
+  const Names::Scope scope(names_);
+  Variable& index = *variables_.of(loop.body().argument(0));
+  const Value* low = loop.operand(0);
+  const Value* high = loop.operand(1);
+  const auto bound = [&](const Value* value) {
+    return expressions_.converted(value).at(Precedence::Additive);
+  };
+  const auto start = [&](const Value* value) { return expressions_.converted(value).argument(); };
+  std::string head = declaration(index);
+  const std::string& i = index.name;
+  std::string first_statement;
+  if (!loop.reversed) {
+    const Op* sum = plan_.inlined(high, OpKind::Add);
+    const bool is_inclusive = sum && sum->operand(1)->is_constant(1) && index.type->is_signed;
+    head += " = " + start(low) + "; " + i +
+            (is_inclusive ? " <= " + bound(sum->operand(0)) : " < " + bound(high)) + "; ++" + i;
+  } else if (index.type->is_signed) {
+    head += " = " + expressions_.shifted(high, -1).argument() + "; " + i + " >= " + bound(low) +
+            "; --" + i;
+  } else if (!loop.simd) {
+    head += " = " + start(high) + "; " + i + "-- > " + bound(low) + ";";
+  } else {  // OpenMP accepts no side effect in the test.
+    const std::string end = names_.take(i + "_end");
+    first_statement = "const " + head + " = " + end + " - 1;\n";
+    head = declare(index.type, end) + " = " + start(high) + "; " + end + " > " + bound(low) +
+           "; --" + end;
+  }
+  Block body = nested(loop.body());
+  if (!first_statement.empty() && !loop.body().argument(0)->users.empty())
+    body.insert(body.begin(), first_statement);
+
+  std::string pragma;
+  if (loop.simd) {
+    std::vector<std::string> sums;
+    for (const auto& result : loop.results) sums.push_back(variables_.of(result.get())->name);
+    pragma = "#pragma omp simd" +
+             (sums.empty() ? "" : " reduction(+ : " + llvm::join(sums, ", ") + ")") + "\n";
+    context_.file.has_simd_loops = true;
+  }
+  block_.push_back(pragma + controlled("for (" + head + ")", body));
+}
+
+void FunctionPrinter::print_while(const Op& loop) {
+  start_loop(loop);
+  const Region& test = *loop.regions[0];
+  const Value* condition = test.yield()->operand(0);
+  const Names::Scope scope(names_);
+  Block outer = std::exchange(block_, {});
+  print_operations(test);
+  Block body = std::exchange(block_, std::move(outer));
+  const std::string head = body.empty() ? expressions_.value(condition).text : "true";
+  if (!body.empty()) body.push_back("if (" + expressions_.negation(condition).text + ") break;\n");
+  llvm::append_range(body, nested(loop.body()));
+  block_.push_back(controlled("while (" + head + ")", body));
+}
+
+}  // namespace adjoin

@@ -1,0 +1,192 @@
+// A function's signature, its variables and its comments.
+#include <llvm/ADT/StringExtras.h>
+
+#include "transpiler/emit/function_printer.h"
+
+namespace adjoin {
+
+FunctionPrinter::FunctionPrinter(const Function& function, const ProgramContext& context)
+    : function_(function),
+      context_(context),
+      helper_(context.helpers.contains(&function) ? &context.helpers.at(&function) : nullptr),
+      plan_(function, context.effects),
+      variables_(function, plan_),
+      names_(function, context.is_reserved),
+      expressions_(plan_, variables_, context.helpers, context.file) {
+  for (const auto& argument : function.body.arguments) context.file.require(argument->type);
+  walk(function.body, [&](Op& op) {
+    for (const auto& result : op.results) context.file.require(result->type);
+  });
+  print_signature();
+
+  const auto has_sweep = [&](bool backward) {
+    return llvm::any_of(function.body.ops, [&](const auto& op) {
+      return !op->is(OpKind::Yield) && !plan_.is_inlined(op.get()) && op->backward == backward;
+    });
+  };
+  is_backward_ = !has_sweep(false);
+  if (!helper_ && has_sweep(false) && has_sweep(true)) block_.push_back("// Forward sweep.\n");
+  print_operations(function.body);
+  print_return();
+  body_ = "{\n" + llvm::join(block_, "") + "}\n";
+}
+
+std::string FunctionPrinter::parameter(std::size_t i) {
+  const Parameter& described = function_.parameters[i];
+  Variable& variable = *variables_.of(function_.body.argument(i));
+  const Type* type = variable.type;
+  const bool is_object =
+      helper_ ? helper_->by_reference[i] : described.passing != Parameter::Passing::Value;
+  if (is_object) variable.form = Variable::Form::Object;
+  variable.name = names_.take(variable.namesake);
+  std::string name = variable.is_read ? variable.name : "/*" + variable.name + "*/";
+  if (described.is_restrict && type->is_pointer() && !is_object) name = "__restrict " + name;
+  if (const std::size_t mark = described.declaration.rfind('$');
+      !helper_ && mark != std::string::npos)
+    return std::string(described.declaration).replace(mark, 1, name);
+  if (!is_object) return declare(type, name);
+  const bool is_copy = !helper_ && described.passing == Parameter::Passing::Object;
+  return declare(type->element, (is_copy ? "" : "&") + name, type->points_to_const);
+}
+
+void FunctionPrinter::print_signature() {
+  std::vector<std::string> parameters;
+  for (std::size_t i = 0; i < function_.parameters.size(); ++i) parameters.push_back(parameter(i));
+  const llvm::ArrayRef<Value*> results = function_.results();
+  for (std::size_t i = 1; i < results.size(); ++i) {
+    const std::string name = as_identifier(results[i]->name);
+    further_results_.push_back(names_.take(name.empty() ? "result" : name + "_out"));
+    parameters.push_back(declare(results[i]->type, "&" + further_results_.back()));
+  }
+  const std::string list = "(" + llvm::join(parameters, ", ") + ")";
+  signature_ = helper_ ? "static " + declare(results.empty() ? void_type() : results[0]->type,
+                                             helper_->name + list)
+                       : context_.request.head + list;
+}
+
+void FunctionPrinter::print_return() {
+  const llvm::ArrayRef<Value*> results = function_.results();
+  if (results.empty()) return;
+  for (std::size_t i = 1; i < results.size(); ++i)
+    line(further_results_[i - 1] + " = " + expressions_.converted(results[i]).argument());
+  const Type* type = helper_ ? results[0]->type : context_.request.result_type;
+  if (type->is_scalar() || !results[0]->type->is_pointer())
+    return line("return " + expressions_.converted(results[0], type).text);
+  const Variable* local = variables_.of(results[0]);
+  const std::string object = expressions_.place(results[0]).text;
+  const bool moves_itself = local && local->anchor && local->form == Variable::Form::Object;
+  line(moves_itself ? "return " + object : "return std::move(" + object + ")");
+}
+
+void FunctionPrinter::introduce(const Op& op) {
+  if (op.backward && !is_backward_) {
+    block_.push_back("\n// Backward sweep.\n");
+    is_backward_ = true;
+    last_quote_.clear();
+  }
+  if (!op.is_loop() && !op.is(OpKind::Local)) quote(op);
+  if (!op.comment.empty() && !op.is(OpKind::Local))
+    block_.push_back(comment_lines(expressions_.comment(op)));
+}
+
+void FunctionPrinter::quote(const Op& op) {
+  const Location location = user_location(op.location);
+  if (!op.backward || !location || location->statement.empty() || location->in_library) return;
+  const llvm::StringRef statement = location->statement;
+  if (statement.starts_with("for (") || statement.starts_with("while (")) return;
+  std::string text =
+      location->file + ":" + std::to_string(location->line) + ": " + statement.rtrim(';').str();
+  if (text == last_quote_) return;
+  block_.push_back(comment_lines(text));
+  last_quote_ = std::move(text);
+}
+
+std::string FunctionPrinter::declaration(Variable& variable, bool is_const) {
+  variable.name = names_.take(variable.namesake);
+  return (variable.is_read ? "" : "[[maybe_unused]] ") +
+         declare(variable.type, variable.name, is_const);
+}
+
+void FunctionPrinter::declare_anchored(const Op& op) {
+  for (Variable* variable : variables_.anchored_at(&op))
+    if (!variable->is_declared()) line(declaration(*variable));
+}
+
+/// Gives the first result of `op` to its variable.
+void FunctionPrinter::define(const Op& op) {
+  Variable& variable = *variables_.of(op.result());
+  if (variable.is_declared()) {
+    if (const auto update =
+            expressions_.update({variable.name, Precedence::Postfix, variable.type}, op))
+      return line(*update);
+  }
+  define(variable, expressions_.compute(op));
+}
+
+void FunctionPrinter::define(Variable& variable, Expression value) {
+  const bool is_assigned_once = variable.values.size() == 1;
+  if (variable.type->is_pointer()) {
+    if (is_assigned_once && same_shape(value.type, variable.type))
+      variable.type = pointer_to(
+          value.type->element, value.type->points_to_const ||
+                                   (variable.type->points_to_const && variable.namesake->declared));
+    value = as_pointer(value, variable.type);
+  }
+  if (variable.is_declared()) return line(variable.name + " = " + value.argument());
+  if (innermost(variable.type)->name.empty()) {
+    variable.name = names_.take(variable.namesake);
+    return line("auto* " + variable.name + " = " + value.argument());
+  }
+  line(declaration(variable, is_assigned_once && !variable.type->is_pointer()) + " = " +
+       value.argument());
+}
+
+void FunctionPrinter::assign(Variable& target, const Value* source) {
+  const bool is_computed = source->op && plan_.is_inlined(source->op);
+  if (is_computed) quote(*source->op);
+  if (is_computed && target.is_declared()) {
+    if (const auto update =
+            expressions_.update({target.name, Precedence::Postfix, target.type}, *source->op))
+      return line(*update);
+  }
+  const std::string value = expressions_.converted(source, target.type).argument();
+  line((target.is_declared() ? target.name : declaration(target)) + " = " + value);
+}
+
+/// Each source sees the values from before any of the copies.
+void FunctionPrinter::copy_in_parallel(std::vector<Copy> copies) {
+  std::erase_if(copies,
+                [&](const Copy& copy) { return variables_.of(copy.source) == copy.target; });
+  const auto position = [&](const Copy& copy) {
+    return std::pair(copy.source->op ? plan_.begin(copy.source->op) : ~0U, copy.number);
+  };
+  llvm::sort(copies, [&](const Copy& a, const Copy& b) { return position(a) < position(b); });
+  const auto is_unblocked = [&](const Copy& copy) {
+    bool is_needed = false;
+    for (const Copy& other : copies) {
+      if (&other == &copy) continue;
+      plan_.for_each_leaf(other.source, [&](const Value* leaf) {
+        is_needed |= variables_.of(leaf) == copy.target;
+      });
+    }
+    return !is_needed;
+  };
+  std::vector<std::string> postponed;
+  while (!copies.empty()) {
+    auto next = llvm::find_if(copies, is_unblocked);
+    if (next != copies.end()) {
+      assign(*next->target, next->source);
+    } else {
+      next = llvm::find_if(copies, [](const Copy& copy) { return copy.target->is_declared(); });
+      const Type* type = next->target->type;
+      const std::string name = names_.take("next_" + next->target->name);
+      line(declare(type, name, !type->is_pointer()) + " = " +
+           expressions_.converted(next->source, type).argument());
+      postponed.push_back(next->target->name + " = " + name);
+    }
+    copies.erase(next);
+  }
+  for (const std::string& copy : postponed) line(copy);
+}
+
+}  // namespace adjoin

@@ -1,0 +1,224 @@
+#include "transpiler/emit/expression_printer.h"
+
+namespace adjoin {
+namespace {
+
+const Field& field_of(const Op& op) { return op.operand(0)->pointee()->fields[op.index]; }
+
+Lvalue object(std::string text, const Type* type, bool is_const,
+              Precedence precedence = Precedence::Postfix) {
+  return {{std::move(text), precedence, type}, is_const, ""};
+}
+
+Lvalue reinterpreted(const Lvalue& source, const Type* type) {
+  return object(
+      "reinterpret_cast<" + declare(type, "&", source.is_const) + ">(" + source.text + ")", type,
+      source.is_const);
+}
+
+/// Whether a sum with it behaves as pointer arithmetic does; `unsigned` wraps too early.
+bool adds_like_a_pointer(const Type* type) {
+  return !type->is_enum && (type->is_signed || type->size == sizeof(void*));
+}
+
+Expression sum(const Expression& a, const Expression& b, const Type* type) {
+  const bool subtracts =
+      b.precedence == Precedence::Unary && b.text.starts_with('-') && b.type->is_signed;
+  return {a.at(Precedence::Additive) +
+              (subtracts ? " - " + b.text.substr(1) : " + " + b.at(Precedence::Multiplicative)),
+          Precedence::Additive, type};
+}
+
+}  // namespace
+
+Lvalue ExpressionPrinter::place(const Value* pointer) const {
+  const Variable* variable = variables_.of(pointer);
+  if (!variable) return pointer->op ? place_of(*pointer->op) : dereference(value(pointer));
+  const Type* type = variable->type;
+  if (variable->form == Variable::Form::Object)
+    return object(variable->name, type->element, type->points_to_const);
+  const bool is_array =
+      variable->form == Variable::Form::Container ||
+      (variable->form == Variable::Form::Scalar &&
+       llvm::any_of(pointer->users, [](const Op* user) { return user->is(OpKind::Offset); }));
+  if (is_array) return element(pointer, literal(zero(int_type())));
+  return dereference({variable->name, Precedence::Postfix, type});
+}
+
+Lvalue ExpressionPrinter::place_of(const Op& op) const {
+  const Type* type = op.result()->type;
+  if (is_external(op) && op.external->result == External::Result::Reference)
+    return external_object(op);
+  switch (op.kind) {
+    case OpKind::Global:
+      return object(op.text, type->element, type->points_to_const);
+    case OpKind::Field:
+      if (field_of(op).access == Field::Access::Reference) {
+        throw Error(op.location,
+                    "generated code cannot bind the reference member '" + field_of(op).name + "'",
+                    {{nullptr, "make it a pointer, or build the object outside the function"}});
+      }
+      return member(op);
+    case OpKind::Offset:
+      return element(op.operand(0), index(op.operand(1)));
+    case OpKind::Decay:
+    case OpKind::VectorData:
+      return element(op.result(), literal(zero(int_type())));
+    case OpKind::Load:
+      if (const Op* reference = field_with(op.operand(0), Field::Access::Reference))
+        return member(*reference);
+      break;
+    default:
+      break;
+  }
+  return dereference(compute(op));
+}
+
+/// Of a reference member, this is the object that it refers to.
+Lvalue ExpressionPrinter::member(const Op& op) const {
+  const Field& field = field_of(op);
+  const Lvalue owner = place(op.operand(0));
+  const bool is_const = field.is_const || owner.is_const;
+  Lvalue result;
+  switch (field.access) {
+    case Field::Access::Base:  // Only this kind of cast reaches a private base.
+      result = object("(" + declare(field.type, "&", is_const) + ")" + owner.at(Precedence::Unary),
+                      field.type, is_const, Precedence::Unary);
+      break;
+    case Field::Access::Elements:
+      return reinterpreted(owner, field.type);
+    case Field::Access::Reference:
+      result = object(owner.dot() + field.name, field.type->element, field.type->points_to_const);
+      break;
+    case Field::Access::Hidden:
+      result = object("(" + owner.dot() + "*" + file_.member_pointer(owner.type, field) + ")",
+                      field.type, is_const);
+      break;
+    case Field::Access::Member:
+      result = object(owner.dot() + field.name, field.type, is_const && !field.is_mutable);
+      break;
+  }
+  const bool has_unnameable_type = innermost(field.type)->is_mirror && !owner.type->is_mirror;
+  return has_unnameable_type ? reinterpreted(result, result.type) : result;
+}
+
+Lvalue ExpressionPrinter::element(const Value* pointer, const Expression& subscript) const {
+  if (const Op* offset = plan_.inlined(pointer, OpKind::Offset);
+      offset && adds_like_a_pointer(subscript.type)) {
+    if (const Expression start = index(offset->operand(1)); adds_like_a_pointer(start.type))
+      return element(offset->operand(0), sum(start, subscript, long_type()));
+  }
+  const Expression base = subscriptable(pointer);
+  return object(base.at(Precedence::Postfix) + "[" + subscript.argument() + "]", base.type->element,
+                base.type->points_to_const);
+}
+
+/// A pointer, or the container that it is the start of. Its type is the pointer's in either case.
+Expression ExpressionPrinter::subscriptable(const Value* pointer) const {
+  const Variable* variable = variables_.of(pointer);
+  if (variable && variable->form == Variable::Form::Container)
+    return {variable->name, Precedence::Postfix, variable->type};
+  const Value* container = nullptr;
+  if (const Op* data = plan_.inlined(pointer, OpKind::VectorData)) container = data->operand(0);
+  if (const Op* decay = plan_.inlined(pointer, OpKind::Decay))
+    if (const Op* elements = field_with(decay->operand(0), Field::Access::Elements))
+      container = elements->operand(0);
+  if (!container) return value(pointer);
+  const Lvalue whole = place(container);
+  const Type* holder = whole.type->is_vector() ? whole.type : whole.type->fields[0].type;
+  return {whole.text, whole.precedence, pointer_to(holder->element, whole.is_const)};
+}
+
+const Op* ExpressionPrinter::field_with(const Value* pointer, Field::Access access) const {
+  const Op* op = plan_.inlined(pointer, OpKind::Field);
+  return op && field_of(*op).access == access ? op : nullptr;
+}
+
+Expression ExpressionPrinter::index(const Value* value) const {
+  if (value->is_constant()) {
+    const bool wraps = !value->type->is_signed && value->type->size == sizeof(void*);
+    return loose_literal(wraps ? constant(long_type(), value->integer) : value);
+  }
+  if (const Op* widening = plan_.inlined(value, OpKind::Cast);
+      widening && value->type->size == sizeof(void*)) {
+    const Type* from = widening->operand(0)->type;
+    if (from->is_int() && !from->is_enum && !from->is_byte()) return index(widening->operand(0));
+  }
+  const Expression result = this->value(value);
+  return value->type == builtin_type("char") ? cast("static", int_type(), result) : result;
+}
+
+Expression ExpressionPrinter::address(const Op& op) const {
+  if (op.is(OpKind::Offset)) {
+    const Expression base = value(op.operand(0));
+    return sum(base, index(op.operand(1)), base.type);
+  }
+  if (!op.is(OpKind::Decay) && !op.is(OpKind::VectorData)) return address_of(place_of(op));
+  const Op* elements =
+      op.is(OpKind::Decay) ? field_with(op.operand(0), Field::Access::Elements) : nullptr;
+  const Lvalue whole = place((elements ? *elements : op).operand(0));
+  const Type* type =
+      pointer_to((elements ? field_of(*elements).type : whole.type)->element, whole.is_const);
+  if (whole.type->is_array()) return {whole.text, whole.precedence, type};
+  return {whole.dot() + "data()", Precedence::Postfix, type};
+}
+
+Expression ExpressionPrinter::load(const Op& op) const {
+  const Type* type = op.result()->type;
+  if (op.unaligned) {
+    const Expression pointer = value(op.operand(0));
+    type = pointer.type->element;
+    return {"adjoin::Unaligned<" + spell(type) + ">(" + pointer.argument() + ").get()",
+            Precedence::Postfix, type};
+  }
+  if (const Op* reference = field_with(op.operand(0), Field::Access::Reference))
+    return address_of(member(*reference));
+  return place(op.operand(0));
+}
+
+std::string ExpressionPrinter::bytes(const Value* pointer, bool is_written) const {
+  const Op* erasure = plan_.inlined(pointer, OpKind::Cast);
+  if (erasure && erasure->operand(0)->type->is_pointer()) pointer = erasure->operand(0);
+  const Type* wanted = pointer_to(void_type(), !is_written);
+  const Expression result = as_pointer(value(pointer), wanted);
+  // Compilers warn when the bytes of a class are touched, unless a cast says that it is meant.
+  const Type* element = without_extents(pointer->pointee());
+  return (element->is_scalar() || element->is_void() ? result : cast("static", wanted, result))
+      .argument();
+}
+
+Expression ExpressionPrinter::allocation(const Op& op) const {
+  const Type* element = op.result()->pointee();
+  const Type* type = pointer_to(element);
+  const std::string name = spell(element);
+  if (op.is(OpKind::TapeAllocate)) {
+    const char* function = !op.zeroed               ? "allocate<"
+                           : element->cleans_itself ? "allocate_blank<"
+                                                    : "allocate_zeros<";
+    std::string lengths;
+    for (const Value* length : op.operands().drop_front())
+      lengths += (lengths.empty() ? "" : ", ") + converted(length).argument();
+    return {place(op.operand(0)).dot() + function + name + ">(" + lengths + ")",
+            Precedence::Postfix, type};
+  }
+  const Expression count = index(op.operand(0));
+  if (op.text == "new" || op.text == "new[]") {
+    const bool is_array = op.text == "new[]";
+    if (!element->is_plain)
+      return {"adjoin::new_blank<" + name + ">(" + (is_array ? count.argument() : "") + ")",
+              Precedence::Postfix, type};
+    const bool is_simple = !element->is_array() && !(element->is_pointer() && name.ends_with(']'));
+    return {"new " + (is_simple ? name : "adjoin::Same<" + name + ">") +
+                (is_array ? "[" + count.text + "]" : "") + (op.zeroed ? "()" : ""),
+            Precedence::Unary, type};
+  }
+  const std::string size = element->is_void() ? "1" : "sizeof(" + name + ")";
+  const std::string total =
+      element->is_void() ? count.argument() : count.at(Precedence::Multiplicative) + " * " + size;
+  const Expression call{op.zeroed ? "std::calloc(" + count.argument() + ", " + size + ")"
+                                  : "std::malloc(" + total + ")",
+                        Precedence::Postfix, type};
+  return element->is_void() ? call : cast("static", type, call);
+}
+
+}  // namespace adjoin
