@@ -102,6 +102,11 @@ Effects EffectAnalysis::of_opaque(const Op& op) const {
   return effects;
 }
 
+bool is_cheap_math(const Op& op) {
+  return op.is(OpKind::Opaque) && op.is_pure() &&
+         llvm::is_contained({"fabs", "copysign", "fma", "floor", "ceil", "trunc", "signbit", "isnan"}, op.external->name);
+}
+
 bool are_distinct_elements(Value* a, Value* b) {
   const Element first = element_at(a);
   const Element second = element_at(b);

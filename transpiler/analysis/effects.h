@@ -33,6 +33,9 @@ class EffectAnalysis {
   std::map<const Function*, Effects> functions_;
 };
 
+/// Whether `op` calls a math function that is an instruction or two.
+bool is_cheap_math(const Op& op);
+
 /// Whether two accesses are sure to touch different elements, as in `p[i]` and `p[i + 1]`.
 bool are_distinct_elements(Value* a, Value* b);
 

@@ -1,5 +1,7 @@
 #include "transpiler/analysis/points_to.h"
 
+#include "transpiler/analysis/data_flow.h"
+
 namespace adjoin {
 
 PointsTo::PointsTo(const Program& program) {
@@ -150,10 +152,6 @@ void PointsTo::propagate(const Op& op) {
     case OpKind::Bitcast:
       if (gives_pointer) add(values_[result], exposed_);
       break;
-    case OpKind::Select:
-      flow(op.operand(1), result);
-      flow(op.operand(2), result);
-      break;
     case OpKind::Load:
     case OpKind::VectorData:
       if (gives_pointer) add(values_[result], stored_in(op.operand(0)));
@@ -165,25 +163,8 @@ void PointsTo::propagate(const Op& op) {
     case OpKind::Copy: store(op.operand(0), stored_in(op.operand(1))); break;
     case OpKind::Push: add(pushed_[op.index], targets(op.operand(1))); break;
     case OpKind::Pop: add(values_[result], pushed_[op.index]); break;
-    case OpKind::If:
-      for (const auto& region : op.regions)
-        for (const auto& each : op.results) flow(region->yield()->operand(each->index), each.get());
-      break;
-    case OpKind::For:
-    case OpKind::While:
-      for (std::size_t i = 0; i < op.results.size(); ++i) {
-        flow(op.initial(i), op.carried(i));
-        flow(op.next(i), op.carried(i));
-        flow(op.carried(i), op.result(i));
-        if (op.is(OpKind::While)) flow(op.carried(i), op.regions[0]->argument(i));
-      }
-      break;
-    case OpKind::Call:
-      for (const auto& argument : op.callee->body.arguments) flow(op.operand(argument->index), argument.get());
-      for (const auto& each : op.results) flow(op.callee->results()[each->index], each.get());
-      break;
     case OpKind::Opaque: propagate_opaque(op); break;
-    default: break;
+    default: for_each_handover(op, [&](Value* from, Value* to) { flow(from, to); });
   }
 }
 

@@ -45,6 +45,7 @@ class PointsTo {
   PlaceSet accessed(const Value* pointer) const;
   /// That, and the elements of every vector in it.
   PlaceSet owned(const Value* pointer) const;
+  PlaceSet owned(const PlaceSet& places) const { return expand(places, Follow::Vectors); }
   /// That, and all that the pointers in it lead to.
   PlaceSet reachable(const Value* pointer) const;
   /// What opaque code may reach without being handed it: mutable globals, and what it was handed.

@@ -26,6 +26,7 @@ class PassRunner {
  public:
   explicit PassRunner(const PassOptions& options) : options_(options) {}
 
+  bool is_enabled(std::string_view name) const;
   /// Returns whether the pass reported a change.
   bool operator()(std::string_view name, Program& program,
                   const std::function<bool(Program&)>& pass) const;

@@ -1,0 +1,301 @@
+#include "transpiler/analysis/activity.h"
+
+#include "transpiler/analysis/data_flow.h"
+
+namespace adjoin {
+namespace {
+
+/// Whether the result changes smoothly with the operands, or keeps their bits.
+bool passes_derivatives(const Op& op) {
+  if (op.is(OpKind::Opaque)) return op.external->rule || (op.is_pure() && !op.external->inactive && op.result()->type->is_float());
+  if (op.is(OpKind::Cast)) return op.operand(0)->type->kind == op.result()->type->kind;
+  return op.kind < OpKind::Eq || op.is(OpKind::Bitcast);
+}
+
+/// Opaque code that may compute with floating data in any way.
+bool is_black_box(const Op& op) {
+  return op.is(OpKind::Opaque) && !op.is_pure() && !op.external->inactive && !op.external->rule;
+}
+
+bool reshapes_vector(const Op& op) {
+  return op.is(OpKind::VectorResize) || op.is(OpKind::VectorReserve) || op.is(OpKind::VectorSwap);
+}
+
+}  // namespace
+
+Activity::Activity(const Program& program, const ActivitySeeds& seeds)
+    : program_(program),
+      seeds_(seeds),
+      effects_(program),
+      memory_(effects_.points_to()),
+      timeline_(program),
+      varied_from_(memory_.size(), Timeline::end),
+      useful_until_(memory_.size(), Timeline::start),
+      varied_by_(memory_.size()) {
+  walk(program, [&](Op& op) { ops_.push_back(&op); });
+  for (unsigned id = 0; id < memory_.size(); ++id) {
+    const Place& place = memory_[id];
+    const bool is_opaque = place.type && place.type->is_opaque();
+    const bool is_listed = llvm::is_contained(seeds.listed, place.owner);
+    if (!place.type || place.type->is_float() || place.type->hides_floats) floating_.set(id);
+    if (!is_opaque && (is_listed || place.origin == Place::Origin::Allocation ||
+                       (llvm::is_contained(seeds.scratch, place.owner) && !place.is_indirect)))
+      shadowable_.set(id);
+    if (place.origin != Place::Origin::Allocation && place.type && place.type->is_pointer())
+      holds_nullable_.set(id);
+    if (is_listed && floating_.test(id)) varied_from_[id] = Timeline::start;
+  }
+  const auto add_output = [&](const Value* pointer) {
+    for (const unsigned id : memory_.reachable(pointer)) {
+      const Type* type = memory_[id].type;
+      if (!shadowable_.test(id) && memory_[id].owner != pointer) continue;
+      if (floating_.test(id)) useful_until_[id] = Timeline::end;
+      if (type && (type->is_pointer() || type->is_vector()) && reaches_floats(type)) mirrored_.set(id);
+    }
+    demanded_.insert(pointer);
+  };
+  for (const Value* argument : seeds.listed) {
+    if (argument->type->is_pointer())
+      add_output(argument);
+    else
+      varied_.insert(argument);
+  }
+  for (const Value* result : seeds.result ? program.root().results() : llvm::ArrayRef<Value*>()) {
+    if (result->type->is_pointer())
+      add_output(result);
+    else
+      mark(useful_, result);
+  }
+  for (const auto& argument : program.root().body.arguments)
+    if (!llvm::is_contained(seeds.listed, argument.get()) && !llvm::is_contained(seeds.scratch, argument.get()))
+      nullable_.insert(argument.get());
+  solve(&Activity::propagate_varied, false);
+  solve(&Activity::propagate_useful, true);
+  solve(&Activity::propagate_demand, true);
+  solve(&Activity::propagate_nullable, false);
+}
+
+void Activity::solve(void (Activity::*step)(const Op&), bool backwards) {
+  do {
+    changed_ = false;
+    for (std::size_t i = 0; i < ops_.size(); ++i) (this->*step)(*ops_[backwards ? ops_.size() - 1 - i : i]);
+  } while (changed_);
+}
+
+void Activity::mark(llvm::DenseSet<const Value*>& set, const Value* value) {
+  if (!value->is_constant()) changed_ |= set.insert(value).second;
+}
+
+PlaceSet Activity::accessed(const Op& op, std::size_t operand) const {
+  return memory_.accessed(op.operand(operand));
+}
+
+void Activity::mark_varied(const PlaceSet& places, const Op& op) {
+  const int time = timeline_.when(op).first;
+  for (const unsigned id : places) {
+    if (time >= varied_from_[id]) continue;
+    varied_from_[id] = time;
+    varied_by_[id] = &op;
+    changed_ = true;
+  }
+}
+
+void Activity::mark_useful(const PlaceSet& places, const Op& op) {
+  const int time = timeline_.when(op).last;
+  for (const unsigned id : places) {
+    changed_ |= time > useful_until_[id];
+    useful_until_[id] = std::max(useful_until_[id], time);
+  }
+}
+
+bool Activity::any_varied(const PlaceSet& places, const Op& op) const {
+  const int time = timeline_.when(op).last;
+  for (const unsigned id : places)
+    if (varied_from_[id] != Timeline::end && varied_from_[id] <= time) return true;
+  return false;
+}
+
+bool Activity::any_useful(const PlaceSet& places, const Op& op) const {
+  const int time = timeline_.when(op).first;
+  for (const unsigned id : places)
+    if (useful_until_[id] != Timeline::start && useful_until_[id] >= time) return true;
+  return false;
+}
+
+PlaceSet Activity::live_derivatives(const PlaceSet& places, const Op& op) const {
+  PlaceSet live;
+  for (const unsigned id : places) {
+    PlaceSet one;
+    one.set(id);
+    if (any_varied(one, op) && any_useful(one, op)) live.set(id);
+  }
+  return live;
+}
+
+/// The library's hidden state holds none of the user's numbers, so only other code uses the world.
+Effects Activity::floating_effects(const Op& op) const {
+  Effects effects = effects_.of_itself(op);
+  effects.writes &= floating_;
+  if (op.is(OpKind::Opaque) && op.external->reach != External::Reach::Anything) {
+    effects.reads.reset(PointsTo::world);
+    effects.writes.reset(PointsTo::world);
+  }
+  return effects;
+}
+
+bool Activity::has_varied_input(const Op& op) const {
+  return llvm::any_of(op.operands(), [&](const Value* operand) { return varied_.contains(operand); }) ||
+         any_varied(floating_effects(op).reads, op);
+}
+
+void Activity::propagate_varied(const Op& op) {
+  const auto vary_results = [&] {
+    for (const auto& result : op.results)
+      if (result->type->is_float() || (result->type->is_int() && !op.is(OpKind::Opaque))) mark(varied_, result.get());
+  };
+  if (op.is(OpKind::Store) || op.is(OpKind::Accumulate)) {
+    if (varied_.contains(op.operand(1))) mark_varied(accessed(op), op);
+  } else if (op.is(OpKind::Load)) {
+    if (any_varied(accessed(op), op)) vary_results();
+  } else if (op.is(OpKind::Copy)) {
+    if (any_varied(accessed(op, 1), op)) mark_varied(accessed(op), op);
+  } else if (is_black_box(op)) {
+    if (!has_varied_input(op)) return;
+    vary_results();
+    mark_varied(floating_effects(op).writes, op);
+  } else if (passes_derivatives(op)) {
+    if (llvm::any_of(op.operands(), [&](const Value* v) { return varied_.contains(v); })) vary_results();
+  } else if (!op.is(OpKind::Call) || has_varied_input(op)) {
+    for_each_handover(op, [&](Value* from, Value* to) {
+      if (varied_.contains(from)) mark(varied_, to);
+    });
+  }
+}
+
+void Activity::propagate_useful(const Op& op) {
+  const bool result_is_useful = !op.results.empty() && useful_.contains(op.result());
+  const auto use_operands = [&] {
+    for (const Value* operand : op.operands())
+      if (!operand->type->is_pointer()) mark(useful_, operand);
+  };
+  if (op.is(OpKind::Store) || op.is(OpKind::Accumulate)) {
+    if (any_useful(accessed(op), op)) use_operands();
+  } else if (op.is(OpKind::Load)) {
+    if (result_is_useful) mark_useful(accessed(op), op);
+  } else if (op.is(OpKind::Copy)) {
+    if (any_useful(accessed(op), op)) mark_useful(accessed(op, 1), op);
+  } else if (is_black_box(op)) {
+    const Effects effects = floating_effects(op);
+    if (!result_is_useful && !any_useful(effects.writes, op)) return;
+    use_operands();
+    // What it reads matters before it runs, not after: outside a loop it cannot feed itself.
+    const int time = timeline_.when(op).last;
+    const bool repeats = time != timeline_.position(op).first;
+    for (const unsigned id : effects.reads) {
+      const int until = repeats ? time : time - 1;
+      changed_ |= until > useful_until_[id];
+      useful_until_[id] = std::max(useful_until_[id], until);
+    }
+  } else if (passes_derivatives(op)) {
+    if (result_is_useful) use_operands();
+  } else {
+    for_each_handover(op, [&](Value* from, Value* to) {
+      if (useful_.contains(to)) mark(useful_, from);
+    });
+  }
+}
+
+/// The places whose shadows the derivative of `op` changes.
+PlaceSet Activity::shadow_writes(const Op& op) const {
+  if (op.is(OpKind::Call)) {
+    const auto found = shadow_writes_.find(op.callee);
+    if (found == shadow_writes_.end()) return {};
+    PlaceSet given;
+    for (const Value* operand : op.operands()) given |= memory_.reachable(operand);
+    return found->second & given;
+  }
+  if (op.is(OpKind::Accumulate) && !is_active(op.operand(1))) return {};
+  if (op.is(OpKind::Free)) {
+    PlaceSet freed;
+    for (const unsigned id : memory_.targets(op.operand(0)))
+      if (!seeds_.reverse && shadowable_.test(id) && demanded_.contains(memory_[id].owner)) freed.set(id);
+    return freed;
+  }
+  if (reshapes_vector(op)) {
+    PlaceSet vectors = accessed(op);
+    if (op.is(OpKind::VectorSwap)) vectors |= accessed(op, 1);
+    return vectors & mirrored_;
+  }
+  if (op.is(OpKind::Opaque) && (op.external->rule || op.external->destructor != External::Destructor::No) && !is_black_box(op))
+    return {};
+  PlaceSet written = floating_effects(op).writes;
+  if (op.is(OpKind::Opaque) && op.external->inactive) {
+    written.clear();
+    for (const auto& [operand, type] : llvm::zip(op.operands(), op.external->operand_types))
+      written |= memory_.writable(operand, type);
+  } else if (op.is(OpKind::Guard) || op.is(OpKind::Unguard)) {
+    return {};
+  } else {
+    written |= effects_.of_itself(op).writes & mirrored_;
+    if (!op.is(OpKind::Opaque)) written |= effects_.of_itself(op).writes;
+  }
+  return live_derivatives(written, op) | (written & mirrored_);
+}
+
+bool Activity::is_active(const Value* value) const {
+  if (value->type->is_pointer()) return demanded_.contains(value);
+  return varied_.contains(value) && useful_.contains(value);
+}
+
+bool Activity::is_active(const Op& op) const {
+  return llvm::any_of(op.results, [&](const auto& result) { return is_active(result.get()); }) ||
+         !shadow_writes(op).empty();
+}
+
+bool Activity::is_varied(const Value* value) const {
+  for (const unsigned id : memory_.reachable(value))
+    if (varied_from_[id] != Timeline::end) return true;
+  return varied_.contains(value);
+}
+
+/// Finds the pointers that lead to derivatives, working back from the accesses that need them.
+void Activity::propagate_demand(const Op& op) {
+  const PlaceSet written = shadow_writes(op);
+  changed_ |= (shadow_writes_[&op.parent->owner()] |= written);
+  const bool gives_active = !op.results.empty() && is_active(op.result());
+  if (op.is(OpKind::Call) && !gives_active && written.empty()) return;
+  for_each_handover(op, [&](Value* from, Value* to) {
+    if (demanded_.contains(to)) mark(demanded_, from);
+  });
+  if (op.is_address() || op.is(OpKind::Cast)) {
+    if (gives_active && op.result()->type->is_pointer()) mark(demanded_, op.operand(0));
+  } else if (op.is(OpKind::Load) || op.is(OpKind::VectorData)) {
+    if (!gives_active) return;
+    mark(demanded_, op.operand(0));
+    if (op.result()->type->is_pointer()) changed_ |= (mirrored_ |= accessed(op) & shadowable_);
+  } else if (!written.empty() && !op.is(OpKind::Opaque) && !op.is(OpKind::Call)) {
+    for (const Value* operand : op.operands())
+      if (operand->type->is_pointer()) mark(demanded_, operand);
+    if (!op.is(OpKind::VectorSwap)) return;
+    // Whatever is swapped in must already have the right shape, at every level.
+    for (const unsigned id : (memory_.owned(op.operand(0)) | memory_.owned(op.operand(1))) & shadowable_)
+      if (memory_[id].buffer >= 0 && reaches_floats(memory_[id].type)) changed_ |= mirrored_.test_and_set(id);
+  }
+}
+
+void Activity::propagate_nullable(const Op& op) {
+  for_each_handover(op, [&](Value* from, Value* to) {
+    if (nullable_.contains(from) && to->type->is_pointer()) mark(nullable_, to);
+  });
+  if (op.is(OpKind::Store) && op.operand(1)->type->is_pointer() && nullable_.contains(op.operand(1)))
+    changed_ |= (holds_nullable_ |= accessed(op));
+  if (op.results.empty() || !op.result()->type->is_pointer()) return;
+  const bool derives = op.is_address() || op.is(OpKind::Cast) || op.is_read();
+  if (op.is(OpKind::Global) || op.is(OpKind::Opaque) || op.is(OpKind::Bitcast) ||
+      (op.is_allocation() && without_extents(op.result()->pointee())->is_opaque()) ||
+      (derives && nullable_.contains(op.operand(0))) ||
+      (op.is(OpKind::Load) && accessed(op).intersects(holds_nullable_)))
+    mark(nullable_, op.result());
+}
+
+}  // namespace adjoin

@@ -1,0 +1,154 @@
+#include "transpiler/analysis/dependence.h"
+
+namespace adjoin {
+namespace {
+
+/// Follows a running sum through `region`, and returns which operand of the Yield it ends as.
+std::optional<std::size_t> follow_sum(const Value* sum, const Region& region) {
+  while (true) {
+    llvm::SmallVector<const Op*> users;
+    for (const Op* user : sum->users)
+      if (region.ancestor_of(user)) users.push_back(user);
+    if (users.empty()) return std::nullopt;
+    const Op* op = region.ancestor_of(users[0]);
+    if (llvm::any_of(users, [&](const Op* user) { return !encloses(op, user); })) return std::nullopt;
+    if (op->is(OpKind::If)) {
+      const auto then = follow_sum(sum, *op->regions[0]);
+      if (!then || then != follow_sum(sum, *op->regions[1])) return std::nullopt;
+      sum = op->result(*then);
+      continue;
+    }
+    if (users.size() != 1 || users[0] != op) return std::nullopt;
+    const std::size_t position = llvm::find(op->operands(), sum) - op->operands().begin();
+    if (op->is(OpKind::Yield)) return position;
+    if (op->is(OpKind::Add) || (op->is(OpKind::Sub) && position == 0))
+      sum = op->result();
+    else if (op->is_loop() && position >= op->first_carried() && is_sum(*op, position - op->first_carried()))
+      sum = op->result(position - op->first_carried());
+    else
+      return std::nullopt;
+  }
+}
+
+/// An address as `base + stride * counter + rest`. Only counters of inner loops vary in `rest`.
+struct Strided {
+  Value* base;
+  Polynomial stride;
+  Polynomial rest;
+};
+
+std::optional<Strided> as_strided(Value* pointer, const Op& loop) {
+  Element element = element_at(pointer);
+  while (element.base->defined_by(OpKind::Field) && defined_inside(element.base, &loop))
+    element = element_at(element.base->op->operand(0));
+  const auto parts = element.index.split(loop.body().argument(0));
+  const auto varies = [&](Value* value) { return defined_inside(value, &loop); };
+  if (!parts || varies(element.base) || parts->first.mentions(varies) ||
+      parts->second.mentions([&](Value* value) { return varies(value) && !counted_by(value); }))
+    return std::nullopt;
+  return Strided{element.base, parts->first, parts->second};
+}
+
+Polynomial without_counters(Polynomial p, const Op& loop) {
+  Value* counter = nullptr;
+  while (p.mentions([&](Value* value) { return defined_inside(counter = value, &loop); })) {
+    const auto parts = p.split(counter);
+    if (!parts) return {};
+    p = parts->second;
+  }
+  return p;
+}
+
+struct Range {
+  Polynomial begin;
+  Polynomial end;
+};
+
+/// A stretch of `buffer` that `op` is sure to overwrite.
+std::optional<Range> overwritten(const Op& op, const Value* buffer) {
+  if (op.is(OpKind::Store)) {
+    const Element element = element_at(op.operand(0));
+    if (element.base != buffer) return std::nullopt;
+    return Range{element.index, element.index + Polynomial(1)};
+  }
+  if (!op.is(OpKind::For)) return std::nullopt;
+  for (const auto& inner : op.body().ops) {
+    const auto row = overwritten(*inner, buffer);
+    const auto parts = row ? row->begin.split(op.body().argument(0)) : std::nullopt;
+    const auto varies = [&](Value* value) { return defined_inside(value, &op); };
+    if (!parts || parts->first != row->end - row->begin || parts->first.mentions(varies) || parts->second.mentions(varies))
+      continue;
+    return Range{parts->first * Polynomial::of(op.operand(0)) + parts->second,
+                 parts->first * Polynomial::of(op.operand(1)) + parts->second};
+  }
+  return std::nullopt;
+}
+
+Polynomial length_of(const Value* buffer) {
+  Polynomial length = buffer->op->operands().empty() ? Polynomial(1) : Polynomial::of(buffer->op->operand(0));
+  for (const Type* type = buffer->pointee(); type->is_array(); type = type->element)
+    length = length * Polynomial(static_cast<std::int64_t>(type->length));
+  return length;
+}
+
+/// The nearest earlier operation that is sure to have written what `load` reads.
+const Op* covering_write(const Op& load, const Value* buffer) {
+  const Polynomial index = element_at(load.operand(0)).index;
+  for (const Op* level = &load; level; level = level->parent_op()) {
+    for (const Op* op = level->preceding(); op; op = op->preceding()) {
+      const auto range = overwritten(*op, buffer);
+      if (range && ((range->begin.is_zero() && range->end == length_of(buffer)) ||
+                    ((range->begin.is_zero() || is_non_negative(index - range->begin)) &&
+                     is_non_negative(range->end - index - Polynomial(1)))))
+        return op;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool is_sum(const Op& loop, std::size_t i) {
+  if (loop.is(OpKind::While) && !loop.regions[0]->argument(i)->users.empty()) return false;
+  return follow_sum(loop.carried(i), loop.body()) == i;
+}
+
+std::optional<Polynomial> stride_of(Value* pointer, const Op& loop) {
+  const auto strided = as_strided(pointer, loop);
+  return strided ? std::optional(strided->stride) : std::nullopt;
+}
+
+/// They do if all stay within one window that is no wider than their common stride.
+bool touch_distinct_elements(const Op& loop, llvm::ArrayRef<const Op*> accesses) {
+  std::vector<Strided> all;
+  for (const Op* access : accesses) {
+    const auto strided = access->is_access() ? as_strided(access->operand(0), loop) : std::nullopt;
+    if (!strided) return false;
+    all.push_back(*strided);
+    if (strided->base != all[0].base || strided->stride != all[0].stride) return false;
+  }
+  Polynomial width = all[0].stride;
+  if (width.is_constant()) width = Polynomial(std::abs(width.constant_term()));
+  return llvm::any_of(llvm::ArrayRef(all).take_front(8), [&](const Strided& lowest) {
+    const Polynomial start = without_counters(lowest.rest, loop);
+    return llvm::all_of(all, [&](const Strided& access) {
+      return is_non_negative(access.rest - start) && is_non_negative(start + width - Polynomial(1) - access.rest);
+    });
+  });
+}
+
+bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses, const Timeline& timeline) {
+  const Timeline::Span span = timeline.position(loop);
+  return llvm::all_of(accesses, [&](const Op* access) {
+    if (!access->is_access() || element_at(access->operand(0)).base != buffer) return false;
+    if (!access->is(OpKind::Load)) return true;
+    const Op* write = covering_write(*access, buffer);
+    if (encloses(&loop, access)) return write && write != &loop && encloses(&loop, write);
+    if (timeline.when(*access, buffer->region()).last < span.first) return true;
+    // Otherwise the loop must not come between the write and the read.
+    return write && (span.last < timeline.position(*write).first ||
+                     span.first > timeline.position(*write->parent->ancestor_of(access)).last);
+  });
+}
+
+}  // namespace adjoin

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "transpiler/analysis/affine.h"
+#include "transpiler/analysis/effects.h"
+#include "transpiler/analysis/timeline.h"
+
+namespace adjoin {
+
+/// Whether a loop only adds to its carried value number `i`, and does not otherwise use it.
+bool is_sum(const Op& loop, std::size_t i);
+
+/// Whether different iterations of `loop` are sure to touch different elements through `accesses`.
+bool touch_distinct_elements(const Op& loop, llvm::ArrayRef<const Op*> accesses);
+
+/// Whether no value that one iteration of `loop` leaves in `buffer` is read outside that iteration.
+/// `accesses` are all those to `buffer`, a Local, in the program.
+bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses, const Timeline& timeline);
+
+/// How many elements `pointer` moves on in each iteration of `loop`, if that is fixed.
+std::optional<Polynomial> stride_of(Value* pointer, const Op& loop);
+
+}  // namespace adjoin

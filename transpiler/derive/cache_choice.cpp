@@ -1,0 +1,115 @@
+#include "transpiler/derive/cache_choice.h"
+
+#include "transpiler/derive/fuse_sweeps.h"
+#include "transpiler/derive/min_cut.h"
+#include "transpiler/optimize/passes.h"
+
+namespace adjoin {
+namespace {
+
+/// Collects the addresses made from `pointer`, and says whether only Recalls use them.
+bool is_only_recalled(const Value* pointer, std::vector<const Value*>& addresses) {
+  addresses.push_back(pointer);
+  return llvm::all_of(pointer->users, [&](const Op* user) {
+    const bool derives = user->is_address() || (user->is(OpKind::Cast) && user->result()->type->is_pointer());
+    return user->is(OpKind::Recall) || (derives && is_only_recalled(user->result(), addresses));
+  });
+}
+
+}  // namespace
+
+CacheChoice::CacheChoice(const Program& program, bool recompute)
+    : program_(program),
+      recompute_(recompute),
+      effects_(program),
+      timeline_(program),
+      primal_work_(live_ops(program, [](const Op& op) { return !op.backward; })) {
+  walk(program, [&](Op& op) {
+    std::vector<const Value*> addresses;
+    if (!op.is_allocation() || !op.shadow || holds_both_sweeps(program, *op.parent) ||
+        !without_extents(op.result()->pointee())->is_plain || !is_only_recalled(op.result(), addresses))
+      return;
+    made_later_.insert(&op);
+    into_later_.insert_range(addresses);
+  });
+}
+
+const Region& CacheChoice::scope_of(const Op& op) const {
+  for (const Op* outer = &op; outer; outer = outer->parent_op())
+    if (holds_both_sweeps(program_, *outer->parent)) return *outer->parent;
+  return program_.root().body;
+}
+
+bool CacheChoice::is_still_there(const Op& read) {
+  const PointsTo& memory = effects_.points_to();
+  const Region& scope = scope_of(read);
+  auto [entry, is_new] = last_writes_.try_emplace(&scope, memory.size(), -1);
+  std::vector<int>& last_write = entry->second;
+  if (is_new) {
+    // The backward sweep only changes adjoints, and puts vectors back as they were.
+    walk(scope, [&](Op& op) {
+      for (const unsigned place : op.backward ? PlaceSet() : effects_.of_itself(op).writes)
+        last_write[place] = timeline_.position(op).first;
+    });
+  }
+  const int first_read = timeline_.when(read, &scope).first;
+  for (const unsigned place : effects_.of_itself(read).reads) {
+    const Value* owner = memory[place].owner;
+    const Op* local = owner ? owner->defined_by(OpKind::Local) : nullptr;
+    if (last_write[place] >= first_read || (local && !local->shadow && !holds_both_sweeps(program_, *local->parent)))
+      return false;
+  }
+  return true;
+}
+
+bool CacheChoice::can_recompute(const Value* value) {
+  const Op* op = value->op;
+  if (into_later_.contains(value)) return true;
+  if (!op || !recompute_) return false;
+  if (op->is_read()) return is_still_there(*op);
+  // A transcendental that the primal computes anyway costs less to store than to repeat.
+  if (op->is(OpKind::Opaque) && !is_cheap_math(*op) && primal_work_.contains(op)) return false;
+  return op->is_pure();
+}
+
+/// Bytes, times a guess at how often they are stored.
+std::int64_t CacheChoice::cost_of(const Value* value) const {
+  if (into_later_.contains(value)) return MinCut::infinite;
+  constexpr std::int64_t trips = 8;
+  constexpr std::int64_t most = 1 << 24;
+  auto cost = static_cast<std::int64_t>(value->type->size);
+  for (const Region* region = value->region(); region->parent && !holds_both_sweeps(program_, *region); region = region->parent->parent)
+    if (region->parent->is_loop() && cost < most) cost *= trips;
+  // An address says less to a reader, and to the compiler, than the index that it came from.
+  return value->op && value->op->is_address() ? 2 * cost + 1 : cost;
+}
+
+llvm::DenseSet<const Value*> CacheChoice::choose(llvm::ArrayRef<Value*> needed, llvm::function_ref<bool(const Value*)> is_free) {
+  MinCut graph;
+  std::vector<const Value*> values;
+  llvm::DenseMap<const Value*, std::size_t> nodes;
+  const auto node_of = [&](const Value* value) {
+    const auto [entry, is_new] = nodes.try_emplace(value, values.size());
+    if (is_new) {
+      graph.add_node(cost_of(value));
+      values.push_back(value);
+    }
+    return entry->second;
+  };
+  for (const Value* value : needed)
+    if (!is_free(value)) graph.add_sink(node_of(value));
+  for (std::size_t node = 0; node < values.size(); ++node) {
+    if (!can_recompute(values[node])) {
+      graph.add_source(node);
+      continue;
+    }
+    for (const Value* operand : values[node]->op->operands())
+      if (!is_free(operand)) graph.add_edge(node_of(operand), node);
+  }
+  llvm::DenseSet<const Value*> stored;
+  for (const auto& [value, is_cut] : llvm::zip(values, graph.solve()))
+    if (is_cut) stored.insert(value);
+  return stored;
+}
+
+}  // namespace adjoin

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <llvm/ADT/DenseSet.h>
+
+#include "transpiler/analysis/effects.h"
+#include "transpiler/analysis/timeline.h"
+
+namespace adjoin {
+
+/// Decides which values of the forward sweep are stored, and which the backward sweep computes again.
+/// It describes the program as it was before any cache was added.
+class CacheChoice {
+ public:
+  /// Without `recompute`, it stores all that it can.
+  CacheChoice(const Program& program, bool recompute);
+
+  /// The cheapest values to store so that all of `needed` follow from them, from those that
+  /// `is_free` accepts, and from memory that nothing has overwritten.
+  llvm::DenseSet<const Value*> choose(llvm::ArrayRef<Value*> needed, llvm::function_ref<bool(const Value*)> is_free);
+
+  /// Whether `allocation`, a shadow, is used by the backward sweep alone, which can then make it.
+  bool can_be_made_later(const Op& allocation) const { return made_later_.contains(&allocation); }
+
+ private:
+  bool can_recompute(const Value* value);
+  bool is_still_there(const Op& read);
+  const Region& scope_of(const Op& op) const;
+  std::int64_t cost_of(const Value* value) const;
+
+  const Program& program_;
+  bool recompute_;
+  EffectAnalysis effects_;
+  Timeline timeline_;
+  llvm::DenseSet<const Op*> primal_work_;  // What would run even with no backward sweep.
+  llvm::DenseSet<const Op*> made_later_;
+  llvm::DenseSet<const Value*> into_later_;  // Pointers into those, which cannot be stored.
+  std::map<const Region*, std::vector<int>> last_writes_;
+};
+
+}  // namespace adjoin

@@ -1,0 +1,192 @@
+#include "transpiler/derive/cache_storage.h"
+
+#include "transpiler/analysis/affine.h"
+#include "transpiler/derive/fuse_sweeps.h"
+
+namespace adjoin {
+namespace {
+
+Location origin_of(const Value* value) {
+  const Op* op = value->op ? value->op : value->argument_of->parent;
+  return op ? op->location : value->argument_of->function->location;
+}
+
+std::string stem_of(const Value* value) {
+  if (!value->name.empty()) return value->name;
+  const Op* op = value->op;
+  if (op && op->is_read()) {
+    const Value* base = base_of(op->operand(0));
+    const Op* field = op->operand(0)->defined_by(OpKind::Field);
+    if (field) return field->operand(0)->pointee()->fields[field->index].name;
+    return stem_of(base->defined_by(OpKind::VectorData) ? base->op->operand(0) : base);
+  }
+  if (op && op->is_address()) return stem_of(op->operand(0));
+  if (op && op->external && llvm::all_of(op->external->name, [](char c) { return std::isalnum(c) || c == '_'; }))
+    return op->external->name;
+  return value->type->is_bool() ? "condition" : value->type->is_int() ? "index" : "value";
+}
+
+/// What a cache holds, and why that cannot be had otherwise.
+std::string explain(const Value* value) {
+  const Op* op = value->op;
+  const char* why = "the cheapest way back to what the backward sweep needs";
+  if (!op)
+    why = value->argument_of->parent ? "which each iteration overwrites" : "which differs between calls";
+  else if (op->is_read())
+    why = "which is overwritten or freed later";
+  else if (op->is(OpKind::Opaque) || op->is(OpKind::Call) || op->is_loop())
+    why = "which is not computed twice";
+  else if (op->is_allocation())
+    why = "which the backward sweep must find again";
+  const Location place = user_location(origin_of(value));
+  return stem_of(value) + (place ? " at line " + std::to_string(place->line) : "") + ", " + why;
+}
+
+/// Counting from 1 wastes one element, and reads better than subtracting it.
+Value* first_index(const Op& loop) {
+  Value* low = loop.operand(0);
+  return low->is_constant(1) && !loop.operand(1)->is_constant() ? zero(low->type) : low;
+}
+
+Value* length_of(const Builder& builder, const Op& loop) {
+  Value* low = first_index(loop);
+  return low->type->is_signed ? builder.sub(loop.operand(1), low) : builder.trip_count(low, loop.operand(1));
+}
+
+Value* flat_index(const Builder& builder, llvm::ArrayRef<const Op*> loops) {
+  Value* index = nullptr;
+  for (const Op* loop : loops) {
+    Value* position = builder.sub(loop->body().argument(0), first_index(*loop));
+    if (loops.size() == 1) return position;
+    // The product of two `int` lengths need not fit in one.
+    position = builder.cast(position, long_type());
+    index = index ? builder.add(builder.mul(index, builder.cast(length_of(builder, *loop), long_type())), position) : position;
+  }
+  return index;
+}
+
+}  // namespace
+
+CacheStorage::CacheStorage(Program& program, const BackwardFunctions& backward) : program_(program) {
+  for (const auto& [forward, twin] : backward) {
+    twins_[&forward->body] = &twin->body;
+    tapes_[&forward->body] = forward->body.arguments.back().get();
+    tapes_[&twin->body] = twin->body.argument(0);
+  }
+  llvm::DenseMap<std::int64_t, const Op*> twins;
+  walk(program, [&](Op& op) {
+    if (op.backward && !op.regions.empty()) twins[op.index] = &op;
+  });
+  walk(program, [&](Op& op) {
+    const Op* twin = op.backward || op.regions.empty() || op.index <= 0 ? nullptr : twins.lookup(op.index);
+    if (!twin) return;
+    twins_[&op.body()] = &twin->body();
+    if (op.is(OpKind::If)) twins_[op.regions[0].get()] = twin->regions[0].get();
+  });
+}
+
+Value* CacheStorage::tape_for(const Region& region) {
+  const Op* owner = region.parent;
+  // Each iteration of a fused loop has its own, which it then gives back.
+  if (owner && !(owner->is_loop() && owner->index == fused)) return tape_for(*owner->parent);
+  Value*& tape = tapes_[&region];
+  if (!tape) {
+    Builder builder(region.front());
+    builder.backward = false;
+    tape = builder.local(tape_type(), "tape");
+    tape->op->comment = "What the backward sweep needs, where the amount is not known beforehand.";
+  }
+  return tape;
+}
+
+/// An array spans as many loops as have their bounds known before the outermost. A loop inside a
+/// branch ends it, as its bounds may be nonsense when the branch is not taken.
+llvm::SmallVector<Op*> CacheStorage::dimensions_for(const Value* value) const {
+  llvm::SmallVector<Op*> loops;
+  for (const Region* region = value->region(); region->parent && !holds_both_sweeps(program_, *region); region = region->parent->parent) {
+    Op* op = region->parent;
+    if (op->is(OpKind::If) && loops.empty()) continue;
+    const auto varies = [&](const Op* inner) { return defined_inside(inner->operand(0), op) || defined_inside(inner->operand(1), op); };
+    if (!op->is(OpKind::For) || llvm::any_of(loops, varies)) break;
+    loops.insert(loops.begin(), op);
+  }
+  return loops;
+}
+
+const Region* CacheStorage::scope_without_loops(const Value* value) const {
+  const Region* region = value->region();
+  while (region->parent && region->parent->is(OpKind::If) && !holds_both_sweeps(program_, *region)) region = region->parent->parent;
+  return holds_both_sweeps(program_, *region) ? region : nullptr;
+}
+
+Value* CacheStorage::carry(Value* value, Op* before) {
+  Builder save(value->op ? value->op->following() : value->region()->front());
+  save.location = origin_of(value);
+  save.backward = false;
+  const Builder restore(before);
+  Value* restored = nullptr;
+  if (const auto loops = dimensions_for(value); !loops.empty()) {
+    restored = carry_in_array(value, loops, save, restore);
+  } else if (const Region* scope = scope_without_loops(value)) {
+    Value* variable = save.at(scope->ancestor_of(save.position())).local(value->type, "saved_" + stem_of(value), true);
+    save.store(variable, value);
+    restored = restore.load(variable);
+  } else {
+    restored = carry_on_tape(value);
+  }
+  restored->name = value->name.empty() && restored->op->is(OpKind::Pop) ? stem_of(value) : value->name;
+  return restored;
+}
+
+Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> loops, const Builder& save, const Builder& restore) {
+  const Builder outside = save.at(loops[0]);
+  Values lengths;
+  for (const Op* loop : loops) lengths.push_back(length_of(outside, *loop));
+  constexpr std::uint64_t fits_on_stack = 256;
+  std::uint64_t fixed_size = 1;
+  for (const Value* length : lengths)
+    fixed_size *= length->is_constant() && length->integer > 0 ? std::min<std::uint64_t>(length->integer, fits_on_stack + 1) : 0;
+
+  const bool is_at_hand = holds_both_sweeps(program_, outside.region());
+  Op* allocation = nullptr;
+  std::string size = std::to_string(value->type->size);
+  if (is_at_hand && fixed_size > 0 && fixed_size <= fits_on_stack) {
+    allocation = outside.local(array_of(value->type, fixed_size), "")->op;
+    size = std::to_string(value->type->size * fixed_size);
+  } else {
+    allocation = outside.make(is_at_hand ? OpKind::Local : OpKind::TapeAllocate, {}, pointer_to(value->type));
+    allocation->cache = is_at_hand;
+    if (!is_at_hand) allocation->add_operand(tape_for(outside.region()));
+    for (Value* length : lengths) {
+      size += " * $" + std::to_string(allocation->operands().size());
+      allocation->add_operand(length);
+    }
+  }
+  allocation->comment = explain(value) + ": " + size + " bytes";
+  Value* array = allocation->result();
+  array->name = "saved_" + stem_of(value);
+  if (allocation->operands().empty()) array = outside.decay(array);
+
+  llvm::SmallVector<const Op*> twins;
+  for (const Op* loop : loops) twins.push_back(twin_of(loop->body()).parent);
+  save.store(save.offset(array, flat_index(save, llvm::SmallVector<const Op*>(loops))), value);
+  if (!is_at_hand) array = carry(array, const_cast<Op*>(twins[0]));
+  return restore.load(restore.offset(array, flat_index(restore, twins)));
+}
+
+/// Pushes come last in a region and pops first in its twin, so that they nest like the regions.
+Value* CacheStorage::carry_on_tape(Value* value) {
+  const Region& region = *value->region();
+  Builder save(region);
+  save.location = origin_of(value);
+  Op* push = save.make(OpKind::Push, {tape_for(region), value});
+  push->comment = explain(value) + ": " + std::to_string(value->type->size) + " bytes each";
+  Builder restore(twin_of(region).front());
+  restore.backward = true;
+  restore.location = nullptr;
+  Op* pop = restore.make(OpKind::Pop, {tape_for(twin_of(region))}, value->type);
+  push->index = pop->index = ++pushes_;
+  return pop->result();
+}
+
+}  // namespace adjoin

@@ -1,0 +1,125 @@
+#include "transpiler/derive/entry.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include "transpiler/ir/clone.h"
+
+namespace adjoin {
+namespace {
+
+using Role = RequestedParameter::Role;
+
+std::string describe(const Entry& entry) {
+  const Request& request = entry.request;
+  static constexpr const char* modes[] = {"Forward derivative", "Reverse derivative", "Gradient"};
+  const Location& primal = request.primal->location;
+  std::string text = modes[static_cast<int>(request.mode)] + (" of `" + request.primal_name + "` (") +
+                     primal->file + ":" + std::to_string(primal->line) + ").";
+  if (request.returns_result) text += " Returns its value.";
+  std::vector<std::string> shadows;
+  for (const Value* shadow : entry.shadows)
+    if (shadow) shadows.push_back(shadow->name);
+  if (!request.is_reverse() && entry.result_shadow) shadows.push_back(entry.result_shadow->name);
+  if (!shadows.empty()) text += (request.is_reverse() ? "\nAdjoints: " : "\nTangents: ") + llvm::join(shadows, ", ") + ".";
+  return text;
+}
+
+}  // namespace
+
+Entry add_entry(Program& program, const Request& request) {
+  Entry entry{request, {}, {}, nullptr, {}};
+  Function& root = program.add_function(request.name);
+  root.location = request.location;
+  program.exact = request.exact;
+  entry.seeds.reverse = request.is_reverse();
+  entry.seeds.result = request.result.role == Role::Listed;
+  for (const auto& [i, parameter] : llvm::enumerate(request.parameters)) {
+    const Value* original = request.primal->body.argument(i);
+    const std::string name = original->name.empty() ? "unused" : original->name;
+    entry.arguments.push_back(root.add_parameter(original->type, name, parameter.declared));
+    entry.shadows.push_back(nullptr);
+    if (parameter.role == Role::Scratch) entry.seeds.scratch.push_back(entry.arguments.back());
+    if (parameter.role != Role::Listed) continue;
+    entry.seeds.listed.push_back(entry.arguments.back());
+    Parameter shadow = parameter.shadow;
+    // Shadows overlap as their primals do, and never overlap those.
+    if (parameter.declared.overlap_group >= 0)
+      shadow.overlap_group = parameter.declared.overlap_group + static_cast<int>(request.parameters.size());
+    entry.shadows.back() = root.add_parameter(parameter.shadow_type, "d_" + name, shadow);
+  }
+  if (request.result.shadow_type)
+    entry.result_shadow = root.add_parameter(request.result.shadow_type, "d_result", request.result.shadow);
+  root.comment = describe(entry);
+
+  Builder builder(root.body);
+  builder.location = request.location;
+  const Type* result = request.result_type;
+  Values operands = entry.arguments;
+  const bool returns_object = !result->is_void() && !result->is_scalar();
+  if (returns_object) operands.push_back(builder.local(result, "result"));
+  Op* call = builder.make(OpKind::Call, operands, returns_object ? nullptr : result);
+  call->callee = &import_function(program, *request.primal);
+  call->callee->inactive = false;
+  if (!result->is_void()) root.body.yield()->add_operand(returns_object ? operands.back() : call->result());
+  return entry;
+}
+
+Value* stated_length(Program& program, const Entry& entry, std::size_t parameter, Op* before) {
+  Function* length = entry.request.parameters[parameter].length;
+  if (!length) return nullptr;
+  Values operands = entry.arguments;
+  // It is lowered with the primal's signature, but builds no result.
+  if (length->parameters.size() > operands.size()) operands.push_back(zero(length->body.arguments.back()->type));
+  Builder builder(before);
+  builder.location = entry.request.location;
+  Op* call = builder.make(OpKind::Call, operands, length->results()[0]->type);
+  call->callee = &import_function(program, *length);
+  return call->result();
+}
+
+bool check_arguments(Program& program, const Entry& entry) {
+  Function& root = program.root();
+  const EffectAnalysis effects(program);
+  const PlaceSet written = effects.of(root.body).writes;
+  Op* first = root.body.front();
+  auto check = std::make_shared<External>();
+  Values operands;
+  const auto placeholder = [&](Value* value) {
+    operands.push_back(value);
+    check->operand_types.push_back(value->type->is_pointer() ? pointer_to(value->pointee(), true) : value->type);
+    return "$" + std::to_string(operands.size() - 1);
+  };
+  int extents = 0;
+  bool any_written = false;
+  const auto add = [&](Value* argument, Value* length) {
+    if (!argument || !argument->type->is_pointer()) return;
+    Parameter& parameter = root.parameters[argument->index];
+    const Type* type = argument->pointee();
+    if (parameter.passing == Parameter::Passing::Object || type->is_opaque() || type->size == 0) return;
+    const bool is_written = effects.points_to().owned(argument).intersects(written);
+    const bool is_pointer = parameter.passing == Parameter::Passing::Value;
+    parameter.is_restrict = is_pointer && parameter.overlap_group < 0 && without_extents(type)->is_float();
+    check->text += std::string(", adjoin::") + (is_written ? "writes" : "reads");
+    if (parameter.overlap_group >= 0) check->text += "<" + std::to_string(parameter.overlap_group + 1) + ">";
+    check->text += "(\"" + argument->name + "\", " + placeholder(argument);
+    check->text += length && is_pointer ? ", " + placeholder(length) + ")" : ")";
+    any_written |= is_written;
+    ++extents;
+  };
+  for (std::size_t i = 0; i < entry.arguments.size(); ++i) {
+    Value* length = stated_length(program, entry, i, first);
+    add(entry.arguments[i], length);
+    add(entry.shadows[i], length);
+  }
+  add(entry.result_shadow, nullptr);
+  if (extents < 2 || !any_written) return true;
+  check->text = "adjoin::check_separate(\"" + root.name + "\"" + check->text + ")";
+  check->reach = External::Reach::Arguments;
+  check->inactive = true;
+  Builder builder(first);
+  builder.backward = false;
+  builder.make(OpKind::Opaque, operands)->external = check;
+  return true;
+}
+
+}  // namespace adjoin

@@ -1,0 +1,154 @@
+#include "transpiler/derive/plan_caches.h"
+
+#include "transpiler/analysis/affine.h"
+#include "transpiler/derive/cache_choice.h"
+#include "transpiler/derive/cache_storage.h"
+#include "transpiler/derive/fuse_sweeps.h"
+#include "transpiler/derive/shadow_objects.h"
+
+namespace adjoin {
+namespace {
+
+class Planner {
+ public:
+  Planner(Program& program, const BackwardFunctions& backward, bool recompute)
+      : program_(program), backward_(backward), choice_(program, recompute), storage_(program, backward) {
+    walk(program, [&](Op& op) {
+      if (op.callee && op.shadow) (op.backward ? calls_[op.index].second : calls_[op.index].first) = &op;
+    });
+  }
+
+  void run() {
+    // Callees come first, as they may ask their callers for arguments.
+    for (const Function* function : reachable_functions(program_.root()))
+      if (backward_.contains(function)) plan(*function, backward_.at(function)->body);
+    plan(program_.root(), program_.root().body);
+    rewrite(program_, [&](Op& op) {
+      if (op.is_allocation() && op.shadow && !op.backward && !choice_.can_be_made_later(op)) keep_alive(op);
+      for (std::size_t i = 0; i < op.operands().size(); ++i)
+        if (op.operand(i) == pending_tape()) op.set_operand(i, storage_.tape_for(*op.parent));
+    });
+    walk(program_, [](Op& op) {
+      if (op.is(OpKind::For) && op.backward && op.independent && !pops(op)) op.reversed = false;
+      if (!op.regions.empty()) op.index = 0;
+    });
+    for (Op* recall : settled_) recall->erase();
+  }
+
+ private:
+  static bool pops(Op& loop) {
+    bool found = false;
+    walk(loop, [&](Op& op) { found |= op.is(OpKind::Pop) || op.is(OpKind::VectorUndo) || op.callee; });
+    return found;
+  }
+
+  void plan(const Function& function, const Region& sweep) {
+    std::vector<Op*> recalls;
+    Values needed;
+    walk(sweep, [&](Op& op) {
+      if (!op.is(OpKind::Recall)) return;
+      recalls.push_back(&op);
+      needed.push_back(op.operand(0));
+    });
+    find_passed_arguments(function);
+    stored_ = choice_.choose(needed, [&](const Value* value) { return is_free(value); });
+    for (Op* recall : recalls) {
+      recall->result()->replace_uses_with(obtain(recall->operand(0), recall));
+      recall->set_operands({});
+      settled_.push_back(recall);
+    }
+  }
+
+  /// A caller can pass the backward function what it passed the forward one, unless the function
+  /// changes it from one level of recursion to the next.
+  void find_passed_arguments(const Function& function) {
+    passed_.clear();
+    if (&function == &program_.root()) return;
+    for (const auto& argument : function.body.arguments) passed_.insert(argument.get());
+    for (const auto& [index, call] : calls_) {
+      const Function& caller = call.first->parent->owner();
+      if (call.first->callee != &function || !llvm::is_contained(reachable_functions(*call.first->callee), &caller)) continue;
+      for (const auto& argument : function.body.arguments)
+        if (call.first->operand(argument->index) != argument.get()) passed_.erase(argument.get());
+    }
+  }
+
+  bool is_at_hand(const Value* value) const { return value->is_constant() || holds_both_sweeps(program_, *value->region()); }
+  bool is_free(const Value* value) const { return is_at_hand(value) || counted_by(value) || passed_.contains(value); }
+
+  /// `value` as the backward sweep sees it at `use`.
+  Value* obtain(Value* value, Op* use) {
+    if (is_at_hand(value)) return value;
+    const Region& twin = storage_.twin_of(*value->region());
+    if (counted_by(value)) return twin.argument(0);
+    if (Value* known = obtained_.lookup(value)) return known;
+    Op* before = twin.ancestor_of(use);
+    Value* result = passed_.contains(value)   ? pass_argument(value)
+                    : stored_.contains(value) ? storage_.carry(value, before)
+                                              : recompute(value, before);
+    return obtained_[value] = result;
+  }
+
+  Value* recompute(const Value* value, Op* before) {
+    Values operands;
+    for (Value* operand : value->op->operands()) operands.push_back(obtain(operand, before));
+    Op* copy = Builder(before).make_like(*value->op, operands);
+    copy->location = before->location;
+    copy->backward = true;
+    if (copy->is(OpKind::Allocate)) as_elements(*copy, OpKind::Local);
+    return copy->is_allocation() ? viewed_as(*copy, value->type) : copy->result();
+  }
+
+  Value* pass_argument(const Value* argument) {
+    const Function& function = *argument->argument_of->function;
+    Parameter parameter = function.parameters[argument->index];
+    if (parameter.passing == Parameter::Passing::Object) parameter.passing = Parameter::Passing::Reference;
+    Value* twin = backward_.at(&function)->add_parameter(argument->type, argument->name, parameter);
+    for (const auto& [index, call] : calls_) {
+      if (call.first->callee != &function) continue;
+      Value* given = call.first->operand(argument->index);
+      call.second->add_operand(given == argument ? twin : Builder(call.second).pure(OpKind::Recall, {given}, given->type));
+    }
+    return twin;
+  }
+
+  /// Turns heap memory into another kind of allocation. Untyped memory becomes bytes.
+  static void as_elements(Op& allocation, OpKind kind) {
+    allocation.kind = kind;
+    allocation.text.clear();
+    if (allocation.result()->pointee()->is_void()) allocation.result()->type = pointer_to(builtin_type("unsigned char"));
+  }
+
+  static Value* viewed_as(const Op& allocation, const Type* type) {
+    return Builder(allocation.following()).cast(allocation.result(), type);
+  }
+
+  /// A shadow that the forward sweep has handed around cannot die with its region, or be freed.
+  void keep_alive(Op& allocation) {
+    if (allocation.is(OpKind::Local) && holds_both_sweeps(program_, *allocation.parent)) return;
+    Value* old = allocation.result();
+    Value* count = allocation.operands().empty() ? constant(int_type(), 1) : allocation.operand(0);
+    Op* kept = Builder(&allocation).make_like(allocation, {storage_.tape_for(*allocation.parent), count});
+    as_elements(*kept, OpKind::TapeAllocate);
+    old->replace_uses_with(viewed_as(*kept, old->type));
+    allocation.erase();
+  }
+
+  Program& program_;
+  const BackwardFunctions& backward_;
+  CacheChoice choice_;
+  CacheStorage storage_;
+  std::map<std::int64_t, std::pair<Op*, Op*>> calls_;  // Forward and backward.
+  llvm::DenseSet<const Value*> stored_, passed_;
+  llvm::DenseMap<const Value*, Value*> obtained_;
+  std::vector<Op*> settled_;
+};
+
+}  // namespace
+
+bool plan_caches(Program& program, const BackwardFunctions& backward, bool recompute) {
+  Planner(program, backward, recompute).run();
+  return true;
+}
+
+}  // namespace adjoin

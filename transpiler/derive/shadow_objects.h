@@ -1,0 +1,23 @@
+// Work on whole shadow objects. Sizes always come from the primal.
+#pragma once
+
+#include "transpiler/ir/builder.h"
+
+namespace adjoin {
+
+/// Stands for the tape until `plan_caches` knows which one is meant.
+inline Value* pending_tape() { return zero(pointer_to(tape_type())); }
+
+/// A blank object of `primal`'s type, with its sizes.
+Value* new_shadow(const Builder& builder, Value* primal, const std::string& name);
+/// Gives the vectors in `shadow` the sizes of those in `primal`, and no less capacity, so that
+/// later they move their elements only when their primals do.
+void match_shape(const Builder& builder, Value* shadow, Value* primal);
+/// Copies the tangents and pointers of `from` into `to`, which has the right shape.
+void copy_shadow(const Builder& builder, Value* to, Value* from, Value* primal);
+/// Adds each tangent of `shadow`, times its twin in `weights`, to what reverse mode differentiates.
+void seed_shadow(const Builder& builder, Value* shadow, Value* weights, Value* primal, const std::string& function);
+/// Makes the derivative throw unless the vectors in `shadow` have their primals' sizes.
+void check_shape(const Builder& builder, Value* shadow, Value* primal, const std::string& function);
+
+}  // namespace adjoin

@@ -1,0 +1,290 @@
+#include "transpiler/derive/transpose.h"
+
+#include <llvm/ADT/SetVector.h>
+
+#include "transpiler/derive/shadow_objects.h"
+
+namespace adjoin {
+namespace {
+
+bool reshapes_shadow(const Op& op) {
+  return op.shadow && (op.is(OpKind::VectorResize) || op.is(OpKind::VectorReserve) || op.is(OpKind::VectorSwap));
+}
+
+bool has_adjoint(Op& op) {
+  bool found = false;
+  walk(op, [&](Op& inner) {
+    found |= inner.linear || reshapes_shadow(inner) || (inner.callee && inner.shadow) ||
+             llvm::any_of(inner.results, [](const auto& result) { return result->linear; });
+  });
+  return found;
+}
+
+/// The tangents that `op`'s regions take from around it.
+llvm::SetVector<Value*> outer_tangents(const Op& op) {
+  llvm::SetVector<Value*> tangents;
+  for (const auto& region : op.regions) {
+    walk(*region, [&](Op& inner) {
+      for (Value* operand : inner.operands())
+        if (operand->linear && !defined_inside(operand, &op)) tangents.insert(operand);
+    });
+  }
+  return tangents;
+}
+
+class Transposer {
+ public:
+  Transposer(Program& program, BackwardFunctions& backward) : program_(program), backward_(backward) {}
+
+  void run() {
+    std::vector<Op*> calls;
+    llvm::SetVector<Function*> functions;
+    walk(program_, [&](Op& op) {
+      if (!op.callee || !op.shadow) return;
+      calls.push_back(&op);
+      functions.insert(op.callee);
+    });
+    for (Function* function : functions) {
+      Function& twin = *(backward_[function] = &program_.add_function(function->name + "_backward"));
+      twin.location = function->location;
+      twin.comment = "The backward sweep of `" + function->name + "`.";
+      function->comment = "The forward sweep of `" + function->name + "`.";
+      function->name += "_forward";
+    }
+    transpose(program_.root().body, in_backward_sweep(program_.root().body));
+    for (Function* function : functions) transpose(*function);
+
+    rewrite(program_, [](Op& op) {
+      if (op.backward) return;
+      for (const auto& result : op.results)
+        if (result->linear) result->replace_uses_with(zero(result->type));
+      if (op.linear) op.erase();
+    });
+    for (Op* call : calls) drop_tangents(*call);
+    for (Function* function : functions) drop_tangents(*function);
+  }
+
+ private:
+  static Builder in_backward_sweep(const Region& region) {
+    Builder builder(region);
+    builder.backward = true;
+    return builder;
+  }
+
+  static bool returns_tangent(const Function& function) {
+    return function.results().size() == 2 && function.results()[1]->type->is_float();
+  }
+
+  void transpose(const Function& function) {
+    Function& twin = *backward_[&function];
+    const Builder builder = in_backward_sweep(twin.body);
+    twin.add_parameter(pointer_to(tape_type()), "tape", {Parameter::Passing::Reference, nullptr});
+    if (returns_tangent(function)) {
+      Value* seed = twin.add_parameter(function.results()[1]->type, "d_result");
+      seed->linear = true;
+      add(builder, function.results()[1], seed);
+    }
+    transpose(function.body, builder);
+    for (const auto& argument : function.body.arguments)
+      if (argument->linear) twin.body.yield()->add_operand(adjoint(argument.get()));
+  }
+
+  static void drop_tangents(Op& call) {
+    for (const auto& argument : llvm::reverse(call.callee->body.arguments))
+      if (argument->linear) call.erase_operand(argument->index);
+    if (returns_tangent(*call.callee)) call.erase_result(1);
+    call.add_operand(pending_tape());
+  }
+
+  static void drop_tangents(Function& function) {
+    if (returns_tangent(function)) function.body.yield()->erase_operand(1);
+    for (std::size_t i = function.parameters.size(); i-- > 0;) {
+      Value* argument = function.body.argument(i);
+      if (!argument->linear) continue;
+      argument->replace_uses_with(zero(argument->type));
+      function.erase_parameter(i);
+    }
+    function.add_parameter(pointer_to(tape_type()), "tape", {Parameter::Passing::Reference, nullptr});
+  }
+
+  Value* adjoint(const Value* tangent) const { return adjoints_.lookup_or(tangent, zero(tangent->type)); }
+
+  void set(const Value* tangent, Value* adjoint) {
+    if (adjoint->op && adjoint->op->backward && adjoint->linear && adjoint->name.empty()) adjoint->name = tangent->name;
+    adjoints_[tangent] = adjoint;
+  }
+
+  void add(const Builder& b, const Value* tangent, Value* term, OpKind sign = OpKind::Add) {
+    if (!tangent->is_constant()) set(tangent, b.linear(sign, {adjoint(tangent), term}, tangent->type));
+  }
+
+  Value* recall(const Builder& b, Value* value) const {
+    if (Value* counter = counters_.lookup(value)) return counter;
+    return b.pure(OpKind::Recall, {value}, value->type);
+  }
+
+  /// `builder` may be in `region` itself, after the operations that it has now.
+  void transpose(const Region& region, Builder builder) {
+    for (Op* op : llvm::reverse(region.snapshot())) {
+      builder.location = op->location;
+      if (op->linear) {
+        transpose_linear(*op, builder);
+      } else if (!has_adjoint(*op)) {
+        continue;
+      } else if (op->is(OpKind::If)) {
+        transpose_branch(*op, builder);
+      } else if (op->is_loop()) {
+        transpose_loop(*op, builder);
+      } else if (op->callee) {
+        transpose_call(*op, builder);
+      } else if (op->is(OpKind::VectorSwap)) {
+        builder.make_like(*op, {recall(builder, op->operand(0)), recall(builder, op->operand(1))});
+      } else {
+        op->add_operand(pending_tape());
+        builder.make(OpKind::VectorUndo, {recall(builder, op->operand(0)), pending_tape()});
+      }
+    }
+  }
+
+  void transpose_linear(const Op& op, const Builder& b) {
+    if (op.results.empty()) return transpose_effect(op, b);
+    Value* seed = adjoint(op.result());
+    if (seed->is_zero()) return;
+    if (seed->op && seed->op->backward && seed->linear && seed->name == op.result()->name) seed->declared |= op.result()->declared;
+    const auto scaled = [&] {
+      Value* product = b.linear(op.kind, {seed, recall(b, op.operand(1))}, seed->type);
+      if (product->op && product->op->linear && product != seed) product->op->strong = op.strong;
+      return product;
+    };
+    switch (op.kind) {
+      case OpKind::Add:
+      case OpKind::Sub:
+        add(b, op.operand(0), seed);
+        return add(b, op.operand(1), seed, op.kind);
+      case OpKind::Neg: return add(b, op.operand(0), seed, OpKind::Sub);
+      case OpKind::Mul:
+      case OpKind::Div: return add(b, op.operand(0), scaled());
+      case OpKind::Cast: return add(b, op.operand(0), b.linear(OpKind::Cast, {seed}, op.operand(0)->type));
+      case OpKind::Select: {
+        Value* condition = recall(b, op.operand(0));
+        Value* none = zero(seed->type);
+        add(b, op.operand(1), b.linear(OpKind::Select, {condition, seed, none}, seed->type));
+        return add(b, op.operand(2), b.linear(OpKind::Select, {condition, none, seed}, seed->type));
+      }
+      default: {
+        Op* accumulate = b.make(OpKind::Accumulate, {recall(b, op.operand(0)), seed});
+        accumulate->linear = true;
+        accumulate->unaligned = op.unaligned;
+      }
+    }
+  }
+
+  void transpose_effect(const Op& op, const Builder& b) {
+    if (op.is(OpKind::Seed)) return add(b, op.operand(0), recall(b, op.operand(1)));
+    Value* pointer = recall(b, op.operand(0));
+    if (op.is(OpKind::Fill)) {
+      b.make_like(op, {pointer, op.operand(1), recall(b, op.operand(2))});
+      return;
+    }
+    // Take the adjoint and clear it before visiting the operands: in `u[i] = u[j] * c` the two
+    // elements may be the same one.
+    Value* seed = b.linear(OpKind::Load, {pointer}, op.operand(1)->type);
+    seed->op->unaligned = op.unaligned;
+    if (op.is(OpKind::Store)) b.make_like(op, {pointer, zero(seed->type)});
+    add(b, op.operand(1), seed);
+  }
+
+  void pair(Op& forward, Op& backward) { forward.index = backward.index = ++pairs_; }
+
+  void name_after(const Value* tangent, Value* fresh) {
+    fresh->linear = true;
+    fresh->name = tangent->name;
+    adjoints_[tangent] = fresh;
+  }
+
+  void transpose_branch(Op& branch, const Builder& b) {
+    const llvm::SetVector<Value*> outer = outer_tangents(branch);
+    const Values before(llvm::map_range(outer, [&](const Value* tangent) { return adjoint(tangent); }));
+    Op* twin = b.make_if(recall(b, branch.operand(0)));
+    pair(branch, *twin);
+    for (const auto& [from, to] : llvm::zip(branch.regions, twin->regions)) {
+      const Builder inside = b.at(*to);
+      for (const auto& [tangent, value] : llvm::zip(outer, before)) adjoints_[tangent] = value;
+      for (const auto& result : branch.results)
+        if (result->linear) add(inside, from->yield()->operand(result->index), adjoint(result.get()));
+      transpose(*from, inside);
+      for (const Value* tangent : outer) to->yield()->add_operand(adjoint(tangent));
+    }
+    for (const Value* tangent : outer) name_after(tangent, twin->add_result(tangent->type));
+  }
+
+  /// Makes a While count its iterations.
+  static Value* count_iterations(Op& loop) {
+    const std::size_t k = loop.add_carried(zero(long_type()));
+    Value* next = Builder(&loop).at(loop.body()).add(loop.carried(k), constant(long_type(), 1));
+    loop.body().yield()->set_operand(k, next);
+    loop.carried(k)->name = loop.result(k)->name = "iterations";
+    return loop.result(k);
+  }
+
+  void transpose_loop(Op& loop, const Builder& b) {
+    const bool is_counted = loop.is(OpKind::For);
+    Value* low = is_counted ? recall(b, loop.operand(0)) : zero(long_type());
+    Value* high = recall(b, is_counted ? loop.operand(1) : count_iterations(loop));
+    Op* twin = b.make_for(low, high, is_counted ? loop.body().argument(0)->name : "iteration");
+    pair(loop, *twin);
+    twin->reversed = !loop.reversed;
+    twin->independent = loop.independent;
+    if (is_counted) counters_[loop.body().argument(0)] = twin->body().argument(0);
+
+    // The twin carries the adjoints of what the loop carries, then sums for the tangents around it.
+    const Builder inside = b.at(twin->body());
+    const llvm::SetVector<Value*> outer = outer_tangents(loop);
+    llvm::SmallVector<std::size_t> carried;
+    for (const auto& result : loop.results) {
+      if (!result->linear) continue;
+      carried.push_back(result->index);
+      name_after(result.get(), twin->carried(twin->add_carried(adjoint(result.get()))));
+    }
+    for (const Value* tangent : outer) name_after(tangent, twin->carried(twin->add_carried(adjoint(tangent))));
+    for (const auto& [k, i] : llvm::enumerate(carried)) add(inside, loop.next(i), twin->carried(k));
+    transpose(loop.body(), inside);
+    for (const auto& [k, i] : llvm::enumerate(carried)) twin->body().yield()->set_operand(k, adjoint(loop.carried(i)));
+    for (const auto& [k, tangent] : llvm::enumerate(outer)) {
+      twin->body().yield()->set_operand(carried.size() + k, adjoint(tangent));
+      name_after(tangent, twin->result(carried.size() + k));
+    }
+    for (const auto& [k, i] : llvm::enumerate(carried)) {
+      name_after(loop.result(i), twin->result(k));
+      add(b, loop.initial(i), twin->result(k));
+    }
+  }
+
+  void transpose_call(Op& call, const Builder& b) {
+    Op* twin = b.make(OpKind::Call, {pending_tape()});
+    twin->callee = backward_[call.callee];
+    twin->shadow = true;
+    pair(call, *twin);
+    if (returns_tangent(*call.callee)) twin->add_operand(adjoint(call.result(1)));
+    for (const auto& argument : call.callee->body.arguments) {
+      if (!argument->linear) continue;
+      Value* result = twin->add_result(argument->type);
+      result->linear = true;
+      add(b, call.operand(argument->index), result);
+    }
+  }
+
+  Program& program_;
+  BackwardFunctions& backward_;
+  llvm::DenseMap<const Value*, Value*> adjoints_, counters_;
+  std::int64_t pairs_ = 0;
+};
+
+}  // namespace
+
+bool transpose(Program& program, BackwardFunctions& backward) {
+  Transposer(program, backward).run();
+  return true;
+}
+
+}  // namespace adjoin

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+
+#include "transpiler/ir/ir.h"
+
+namespace adjoin {
+
+/// For each function but the root that has a derivative, the function that holds its backward sweep.
+using BackwardFunctions = std::map<const Function*, Function*>;
+
+/// Runs the linear half of the program backwards, turning tangents into adjoints.
+///   d_y = d_x * a   becomes   d_x += d_y * a
+/// The root gains a backward sweep after its forward one. A loop, branch or call and its twin in
+/// the other sweep share a positive `index`.
+/// Expects: `linearize`. Leaves: Recalls of primal values, and a pending tape, for `plan_caches`.
+bool transpose(Program& program, BackwardFunctions& backward);
+
+}  // namespace adjoin

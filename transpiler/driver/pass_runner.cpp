@@ -1,0 +1,41 @@
+#include "transpiler/driver/pass_runner.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <stdexcept>
+
+#include "transpiler/ir/print.h"
+#include "transpiler/ir/verify.h"
+
+namespace adjoin {
+
+std::vector<std::string_view> optional_pass_names() {
+  return {"share_expressions", "forward_memory", "hoist_invariants", "count_loops", "track_winners",
+          "mark_independent_loops", "fuse_sweeps", "recompute", "sum_in_registers", "mark_simd_loops"};
+}
+
+std::vector<std::string_view> pass_names() {
+  std::vector<std::string_view> names = {
+      "lower", "stop_inactive_functions", "inline_small_calls", "inline_active_calls", "specialize_calls",
+      "split_locals", "promote_locals", "type_raw_memory", "simplify_expressions", "simplify_control",
+      "remove_dead_code", "purify_conditions", "linearize", "transpose", "release_unchanged_adjoints",
+      "plan_caches", "check_arguments"};
+  llvm::append_range(names, optional_pass_names());
+  return names;
+}
+
+bool PassRunner::is_enabled(std::string_view name) const {
+  return !options_.disabled.contains(name) &&
+         !(options_.disabled.contains("all") && llvm::is_contained(optional_pass_names(), name));
+}
+
+bool PassRunner::operator()(std::string_view name, Program& program, const std::function<bool(Program&)>& pass) const {
+  if (!is_enabled(name) || !pass(program)) return false;
+  if (options_.print_after.contains(name) || options_.print_after.contains("all"))
+    llvm::errs() << "// after " << name << "\n" << to_text(program);
+  if (const std::string fault = options_.verify ? verify(program) : ""; !fault.empty())
+    throw std::logic_error("invalid IR after " + std::string(name) + " " + fault);
+  return true;
+}
+
+}  // namespace adjoin

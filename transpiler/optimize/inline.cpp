@@ -1,0 +1,133 @@
+#include "transpiler/ir/clone.h"
+#include "transpiler/optimize/passes.h"
+
+namespace adjoin {
+namespace {
+
+std::vector<Op*> calls_in(const Region& region) {
+  std::vector<Op*> calls;
+  walk(region, [&](Op& op) {
+    if (op.is(OpKind::Call)) calls.push_back(&op);
+  });
+  return calls;
+}
+
+bool is_recursive(const Function& function) {
+  return llvm::any_of(calls_in(function.body), [&](const Op* call) {
+    return llvm::is_contained(reachable_functions(*call->callee), &function);
+  });
+}
+
+void inline_call(Op& call) {
+  const Values results = inline_body(*call.callee, call.operands(), Builder(&call));
+  for (const auto& [result, value] : llvm::zip(call.results, results)) {
+    if (value->op && (value->name == "result" || result->declared)) {
+      value->name = call.callee->in_library ? "" : call.callee->name;
+      value->declared = false;
+    }
+    value->inherit_name(result.get());
+    result->replace_uses_with(value);
+  }
+  call.erase();
+}
+
+bool is_accessor(const Function& function) {
+  const std::size_t most = function.in_library ? 48 : 20;
+  bool is_simple = count_ops(function.body) <= most && !function.never_inline;
+  walk(function.body, [&](Op& op) {
+    const bool is_arithmetic = op.is_pure() && op.result()->type->is_float();
+    if (function.in_library)
+      is_simple &= !op.is_loop() && !op.is(OpKind::Call) && !op.is(OpKind::VectorResize);
+    else
+      is_simple &= !is_arithmetic && (op.is_pure() || op.is_read() || op.is(OpKind::Yield));
+  });
+  return is_simple;
+}
+
+/// Sizes after inlining everything, which stop growing once they are plainly too large.
+class ExpandedSizes {
+ public:
+  static constexpr std::size_t large = 2000;
+
+  std::size_t of(const Function& function) {
+    if (const auto [known, is_new] = sizes_.try_emplace(&function, 0); !is_new) return known->second;
+    std::size_t size = count_ops(function.body);
+    for (const Op* call : calls_in(function.body)) size = std::min(size + of(*call->callee), 2 * large);
+    return sizes_[&function] = size;
+  }
+
+ private:
+  llvm::DenseMap<const Function*, std::size_t> sizes_;
+};
+
+void stop_gradient_after(Value* value, Op* before) {
+  if (!value->type->is_float()) return;
+  Op* stop = Builder(before).make(OpKind::StopGradient, {zero(value->type)}, value->type);
+  value->replace_uses_with(stop->result());
+  stop->set_operand(0, value);
+}
+
+}  // namespace
+
+/// Takes one level at a time, leaves first, so that a callee is tidied before its size is judged.
+bool inline_small_calls(Program& program) {
+  llvm::DenseSet<const Function*> unsettled;
+  for (Function* function : reachable_functions(program.root())) {
+    for (Op* call : calls_in(function->body)) {
+      if (unsettled.contains(call->callee)) {
+        unsettled.insert(function);
+      } else if (!call->shadow && (!call->external || is_accessor(*call->callee)) && !is_recursive(*call->callee)) {
+        inline_call(*call);
+        unsettled.insert(function);
+      }
+    }
+  }
+  program.remove_unreachable_functions();
+  return !unsettled.empty();
+}
+
+bool inline_calls(Program& program, llvm::function_ref<bool(const Op&)> wanted) {
+  ExpandedSizes sizes;
+  llvm::DenseMap<const Function*, int> sites;
+  walk(program, [&](Op& op) { ++sites[op.callee]; });
+  std::vector<Op*> chosen;
+  for (const Function* function : reachable_functions(program.root())) {
+    for (Op* call : calls_in(function->body)) {
+      const Function& callee = *call->callee;
+      if (wanted(*call) && !callee.never_inline && !is_recursive(callee) &&
+          (sites[&callee] == 1 || sizes.of(callee) <= ExpandedSizes::large))
+        chosen.push_back(call);
+    }
+  }
+  for (Op* call : chosen) inline_call(*call);
+  program.remove_unreachable_functions();
+  return !chosen.empty();
+}
+
+bool stop_inactive_functions(Program& program) {
+  std::vector<Op*> calls;
+  walk(program, [&](Op& op) {
+    if (op.callee && op.callee->inactive) calls.push_back(&op);
+  });
+  for (Op* call : calls) {
+    // Its own callees may be active elsewhere, so they are changed in copies.
+    call->callee = &import_function(program, *call->callee);
+    for (Function* function : reachable_functions(*call->callee)) {
+      function->inactive = false;
+      for (const auto& argument : function->body.arguments)
+        stop_gradient_after(argument.get(), function->body.front());
+      rewrite(function->body, [](Op& op) {
+        if (op.is(OpKind::Load) || op.is(OpKind::Opaque))
+          for (const auto& result : op.results) stop_gradient_after(result.get(), op.following());
+        if (!op.is(OpKind::Opaque)) return;
+        auto external = std::make_shared<External>(*op.external);
+        external->inactive = true;
+        op.external = external;
+      });
+    }
+  }
+  program.remove_unreachable_functions();
+  return !calls.empty();
+}
+
+}  // namespace adjoin

@@ -1,0 +1,57 @@
+// The optimisations. Each maps valid IR to valid IR that computes the same, and returns whether it
+// changed anything. None but `mark_simd_loops` changes how primal results are rounded, and none
+// makes floating arithmetic run where it did not, which could feed a NaN to a derivative.
+#pragma once
+
+#include <llvm/ADT/DenseSet.h>
+
+#include "transpiler/ir/ir.h"
+
+namespace adjoin {
+
+/// Inlines calls that cannot be left to the original function, and accessors that would hide
+/// indices and sizes from the analyses.
+bool inline_small_calls(Program& program);
+/// Inlines the calls that `wanted` picks, unless they are recursive, or large and made in several places.
+bool inline_calls(Program& program, llvm::function_ref<bool(const Op&)> wanted);
+/// Rewrites the functions named by ADJOIN_INACTIVE so that nothing in them has a derivative.
+bool stop_inactive_functions(Program& program);
+
+/// Splits local structs and small arrays into their parts, and gives vectors that are sized once
+/// the form of an array.
+bool split_locals(Program& program);
+/// Turns local scalars whose address goes nowhere into SSA values.
+bool promote_locals(Program& program);
+/// Rewrites `malloc`, `memcpy`, `memmove` and `memset` in terms of the types that they act on.
+bool type_raw_memory(Program& program);
+
+/// Folds constants and applies small rewrites to single operations. Leaves regions as they are.
+bool simplify_expressions(Program& program);
+/// Removes branches that are decided, and values that a loop or branch only passes along.
+bool simplify_control(Program& program);
+/// Computes each pure expression once.
+bool share_expressions(Program& program);
+/// Reuses loaded and stored values, drops overwritten stores, and turns `x = x + y` into Accumulate.
+bool forward_memory(Program& program);
+bool remove_dead_code(Program& program);
+/// The operations that running `program` needs. `roots` may disown some with effects or Recalls.
+llvm::DenseSet<const Op*> live_ops(const Program& program, llvm::function_ref<bool(const Op&)> roots);
+
+/// Moves sizes and addresses that do not change out of loops.
+bool hoist_invariants(Program& program);
+/// Turns While loops with a counter into For loops, and other counters into formulas.
+bool count_loops(Program& program);
+/// Makes a While test only a flag, and evaluate its old condition in its body.
+void move_condition_into_body(Op& loop);
+/// Does that to each While whose condition has effects, which differentiation cannot handle there.
+bool purify_conditions(Program& program);
+/// Makes a running maximum track the index of its winner, and look the value up after the loop,
+/// so that the loop itself carries no derivative.
+bool track_winners(Program& program, llvm::function_ref<bool(const Value*)> is_active);
+
+/// Keeps an adjoint that every iteration adds to in a variable until the loop ends.
+bool sum_in_registers(Program& program);
+/// Marks the innermost loops whose iterations can run in SIMD lanes.
+bool mark_simd_loops(Program& program);
+
+}  // namespace adjoin

@@ -1,0 +1,145 @@
+#include <llvm/ADT/StringRef.h>
+
+#include <map>
+
+#include "transpiler/ir/builder.h"
+#include "transpiler/optimize/passes.h"
+
+namespace adjoin {
+namespace {
+
+/// The addresses of an object's parts, by field or element number.
+using Parts = std::map<std::int64_t, llvm::SmallVector<Value*>>;
+
+std::optional<Parts> parts_of(Value* object);
+
+/// Whether nothing can step from `part` to its neighbours.
+bool stays_inside(Value* part, bool is_element) {
+  const Type* type = part->pointee();
+  if (!type->is_scalar() && !type->is_record() && !is_element) return true;
+  if (type->is_record() || type->is_array()) return parts_of(part).has_value();
+  return llvm::all_of(part->users, [&](const Op* user) {
+    if (type->is_vector()) return user->kind >= OpKind::VectorData && user->kind <= OpKind::VectorUndo;
+    return user->is_access() && !llvm::is_contained(user->operands().drop_front(), part);
+  });
+}
+
+std::optional<Parts> parts_of(Value* object) {
+  constexpr std::uint64_t longest = 16;
+  const Type* type = object->pointee();
+  if (!type->is_record() && (!type->is_array() || type->length > longest)) return std::nullopt;
+  Parts parts;
+  for (Op* user : object->users) {
+    if (user->is(OpKind::Field)) {
+      parts[user->index].push_back(user->result());
+      continue;
+    }
+    if (!user->is(OpKind::Decay)) return std::nullopt;
+    // Each use of the first element gets an Offset of its own, to be replaced like the others.
+    for (Op* step : llvm::to_vector(user->result()->users)) {
+      if (step->is(OpKind::Offset)) {
+        const Value* index = step->operand(1);
+        if (!index->is_constant() || static_cast<std::uint64_t>(index->integer) >= type->length) return std::nullopt;
+        parts[index->integer].push_back(step->result());
+      } else if (step->is_access() || step->is_address()) {
+        if (llvm::is_contained(step->operands().drop_front(), user->result())) return std::nullopt;
+        Op* first = Builder(step).make(OpKind::Offset, {user->result(), zero(int_type())}, user->result()->type);
+        step->set_operand(0, first->result());
+        parts[0].push_back(first->result());
+      } else {
+        return std::nullopt;
+      }
+    }
+  }
+  for (const auto& [number, addresses] : parts)
+    for (Value* address : addresses)
+      if (!stays_inside(address, type->is_array())) return std::nullopt;
+  return parts;
+}
+
+bool split(Op& local) {
+  Value* object = local.result();
+  const std::optional<Parts> parts = object->users.empty() ? std::nullopt : parts_of(object);
+  if (!parts) return false;
+  const Type* type = object->pointee();
+  for (const auto& [number, addresses] : *parts) {
+    const bool is_whole = type->fields.size() == 1 || (type->is_record() && type->fields[number].access == Field::Access::Base);
+    std::string name = type->is_record() ? llvm::StringRef(type->fields[number].name).trim('_').str() : std::to_string(number);
+    if (is_whole && (!object->name.empty() || name.starts_with("M_")))
+      name = object->name;
+    else if (!object->name.empty() || type->is_array())
+      name = object->name.empty() ? "" : object->name + "_" + name;
+    Op* part = Builder(&local).make_like(local, {});
+    part->result()->type = pointer_to(addresses[0]->pointee());
+    part->result()->name = name;
+    for (Value* address : addresses) {
+      address->replace_uses_with(part->result());
+      address->op->erase();
+    }
+  }
+  while (!object->users.empty()) object->users.back()->erase();
+  local.erase();
+  return true;
+}
+
+/// `std::vector<double> v(n)` that never changes size is just `n` elements.
+bool fix_size(Op& local) {
+  Value* vector = local.result();
+  const Type* element = vector->pointee()->element;
+  Op* resize = nullptr;
+  for (Op* user : vector->users) {
+    if (user->is(OpKind::VectorResize) && !resize && user->operands().size() == 2)
+      resize = user;
+    else if (!user->is(OpKind::VectorData) && !user->is(OpKind::VectorSize))
+      return false;
+  }
+  if (!resize || resize->parent != local.parent || !element->is_plain) return false;
+  for (const Op* op = &local; op != resize; op = op->following())
+    if (llvm::any_of(vector->users, [&](const Op* user) { return encloses(op, user); })) return false;
+  Op* array = Builder(resize).make_like(local, {resize->operand(1)});
+  array->result()->type = pointer_to(element);
+  array->zeroed = true;
+  resize->erase();
+  while (!vector->users.empty()) {
+    Op* user = vector->users.back();
+    user->result()->replace_uses_with(user->is(OpKind::VectorData) ? array->result() : array->operand(0));
+    user->erase();
+  }
+  local.erase();
+  return true;
+}
+
+/// A guard keeps its object in memory, and is needless if nothing can throw while it is up.
+bool drop_guard(Op& guard) {
+  bool throws = false;
+  for (Op* op = guard.following(); op && !throws; op = op->following()) {
+    if (op->is(OpKind::Unguard) && op->operand(0) == guard.operand(0)) {
+      op->erase();
+      guard.erase();
+      return true;
+    }
+    walk(*op, [&](Op& inner) { throws |= inner.is(OpKind::Call) || (inner.external && inner.external->throws); });
+  }
+  return false;
+}
+
+}  // namespace
+
+bool split_locals(Program& program) {
+  std::vector<Op*> guards;
+  std::vector<Op*> locals;
+  walk(program, [&](Op& op) {
+    if (op.is(OpKind::Guard) && !op.operand(0)->pointee()->is_opaque()) guards.push_back(&op);
+    if (op.is(OpKind::Local) && op.operands().empty()) locals.push_back(&op);
+  });
+  bool changed = false;
+  for (Op* guard : guards) changed |= drop_guard(*guard);
+  for (Op* local : locals) changed |= local->result()->pointee()->is_vector() ? fix_size(*local) : split(*local);
+  // Takes back the offsets that `parts_of` made for objects that stayed whole.
+  rewrite(program, [](Op& op) {
+    if (op.is(OpKind::Offset) && op.operand(1)->is_zero()) op.replace_with(op.operand(0));
+  });
+  return changed;
+}
+
+}  // namespace adjoin

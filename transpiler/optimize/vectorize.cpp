@@ -1,0 +1,106 @@
+#include "transpiler/analysis/dependence.h"
+#include "transpiler/ir/clone.h"
+#include "transpiler/optimize/passes.h"
+
+namespace adjoin {
+namespace {
+
+bool is_innermost(const Op& loop) {
+  bool has_loop = false;
+  walk(loop.body(), [&](Op& op) { has_loop |= op.is_loop(); });
+  return loop.is(OpKind::For) && !has_loop;
+}
+
+/// Whether `value` is the same in every iteration. If so, `chain` computes it, in order.
+bool is_invariant(Value* value, const Op& loop, std::vector<Op*>& chain) {
+  if (!defined_inside(value, &loop)) return true;
+  Op* op = value->op;
+  if (!op || !op->is_pure() || op->parent != &loop.body() || chain.size() > 32) return false;
+  for (Value* operand : op->operands())
+    if (!is_invariant(operand, loop, chain)) return false;
+  chain.push_back(op);
+  return true;
+}
+
+void sum_in_register(Op& accumulate, Op& loop, llvm::ArrayRef<Op*> address) {
+  const Type* type = accumulate.operand(1)->type;
+  const std::size_t k = loop.add_carried(zero(type));
+  Value* sum = Builder(&accumulate).linear(OpKind::Add, {loop.carried(k), accumulate.operand(1)}, type);
+  for (Value* value : {loop.carried(k), loop.result(k), sum}) {
+    value->name = base_of(accumulate.operand(0))->name + "_sum";
+    value->linear = true;
+  }
+  loop.body().yield()->set_operand(k, sum);
+  // The address is only sure to be good if the loop ran.
+  const Builder after = Builder(&accumulate).at(loop.following());
+  const Builder inside = after.at(*after.make_if(after.binary(OpKind::Lt, loop.operand(0), loop.operand(1)))->regions[0]);
+  Cloner cloner;
+  for (const Op* op : address) cloner.clone(*op, inside);
+  inside.make_like(accumulate, {cloner[accumulate.operand(0)], loop.result(k)});
+  accumulate.erase();
+}
+
+/// Whether `loop` does only what lanes can, and does something that the compiler would not try by
+/// itself, as it cannot reorder a sum or tell two arrays apart.
+bool suits_lanes(const Op& loop, bool exact, const EffectAnalysis& effects) {
+  constexpr std::int64_t too_short = 8;
+  const Polynomial trips = Polynomial::of(loop.operand(1)) - Polynomial::of(loop.operand(0));
+  if (trips.is_constant() && trips.constant_term() <= too_short) return false;
+  if (loop.reversed) return false;
+  for (std::size_t i = 0; i < loop.results.size(); ++i)
+    if (!loop.result(i)->type->is_float() || !is_sum(loop, i) || (exact && !loop.result(i)->linear)) return false;
+  std::vector<const Op*> accesses;
+  for (const auto& op : loop.body().ops) {
+    const bool is_cheap_call = op->is(OpKind::Opaque) && is_cheap_math(*op);
+    if (op->is(OpKind::Yield) || op->is(OpKind::VectorData) || is_cheap_call || (op->is_pure() && !op->is(OpKind::Opaque))) continue;
+    const auto stride = op->is_access() && !op->unaligned ? stride_of(op->operand(0), loop) : std::nullopt;
+    if (!stride || (!stride->is_zero() && *stride != Polynomial(1)) || op->operand(0)->defined_by(OpKind::Field)) return false;
+    accesses.push_back(op.get());
+  }
+  bool writes = false;
+  for (const Op* write : accesses) {
+    if (write->is(OpKind::Load)) continue;
+    writes = true;
+    std::vector<const Op*> related;
+    for (const Op* other : accesses)
+      if (effects.of_itself(*write).conflicts_with(effects.of_itself(*other))) related.push_back(other);
+    if (related.empty() || !touch_distinct_elements(loop, related)) return false;
+  }
+  return !loop.results.empty() || (writes && accesses.size() > 2);
+}
+
+}  // namespace
+
+bool sum_in_registers(Program& program) {
+  const EffectAnalysis effects(program);
+  std::vector<Op*> chosen;
+  walk(program, [&](Op& accumulate) {
+    const Op* loop = accumulate.parent_op();
+    std::vector<Op*> address;
+    if (!accumulate.is(OpKind::Accumulate) || !accumulate.linear || !loop || !loop->is(OpKind::For) ||
+        !is_innermost(*loop) || !is_invariant(accumulate.operand(0), *loop, address))
+      return;
+    bool is_only_added_to = true;
+    walk(loop->body(), [&](Op& op) {
+      is_only_added_to &= op.is(OpKind::Accumulate) || !effects.of_itself(op).conflicts_with(effects.of_itself(accumulate));
+    });
+    if (is_only_added_to) chosen.push_back(&accumulate);
+  });
+  for (Op* accumulate : chosen) {
+    std::vector<Op*> address;
+    is_invariant(accumulate->operand(0), *accumulate->parent_op(), address);
+    sum_in_register(*accumulate, *accumulate->parent_op(), address);
+  }
+  return !chosen.empty();
+}
+
+bool mark_simd_loops(Program& program) {
+  const EffectAnalysis effects(program);
+  bool changed = false;
+  walk(program, [&](Op& op) {
+    if (op.is(OpKind::For)) changed |= (op.simd = suits_lanes(op, program.exact, effects));
+  });
+  return changed;
+}
+
+}  // namespace adjoin
