@@ -1,3 +1,8 @@
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+  return()
+endif()
+
 foreach(problem logistic mixture particles recurrent wave)
   list(APPEND primals problems/${problem}.cpp)
   list(APPEND manual_gradients problems/${problem}_manual.cpp)

@@ -7,7 +7,9 @@ namespace {
 
 /// Whether the result changes smoothly with the operands, or keeps their bits.
 bool passes_derivatives(const Op& op) {
-  if (op.is(OpKind::Opaque)) return op.external->rule || (op.is_pure() && !op.external->inactive && op.result()->type->is_float());
+  if (op.is(OpKind::Opaque))
+    return op.external->rule ||
+           (op.is_pure() && !op.external->inactive && op.result()->type->is_float());
   if (op.is(OpKind::Cast)) return op.operand(0)->type->kind == op.result()->type->kind;
   return op.kind < OpKind::Eq || op.is(OpKind::Bitcast);
 }
@@ -50,7 +52,8 @@ Activity::Activity(const Program& program, const ActivitySeeds& seeds)
       const Type* type = memory_[id].type;
       if (!shadowable_.test(id) && memory_[id].owner != pointer) continue;
       if (floating_.test(id)) useful_until_[id] = Timeline::end;
-      if (type && (type->is_pointer() || type->is_vector()) && reaches_floats(type)) mirrored_.set(id);
+      if (type && (type->is_pointer() || type->is_vector()) && reaches_floats(type))
+        mirrored_.set(id);
     }
     demanded_.insert(pointer);
   };
@@ -67,7 +70,8 @@ Activity::Activity(const Program& program, const ActivitySeeds& seeds)
       mark(useful_, result);
   }
   for (const auto& argument : program.root().body.arguments)
-    if (!llvm::is_contained(seeds.listed, argument.get()) && !llvm::is_contained(seeds.scratch, argument.get()))
+    if (!llvm::is_contained(seeds.listed, argument.get()) &&
+        !llvm::is_contained(seeds.scratch, argument.get()))
       nullable_.insert(argument.get());
   solve(&Activity::propagate_varied, false);
   solve(&Activity::propagate_useful, true);
@@ -78,7 +82,8 @@ Activity::Activity(const Program& program, const ActivitySeeds& seeds)
 void Activity::solve(void (Activity::*step)(const Op&), bool backwards) {
   do {
     changed_ = false;
-    for (std::size_t i = 0; i < ops_.size(); ++i) (this->*step)(*ops_[backwards ? ops_.size() - 1 - i : i]);
+    for (std::size_t i = 0; i < ops_.size(); ++i)
+      (this->*step)(*ops_[backwards ? ops_.size() - 1 - i : i]);
   } while (changed_);
 }
 
@@ -144,14 +149,16 @@ Effects Activity::floating_effects(const Op& op) const {
 }
 
 bool Activity::has_varied_input(const Op& op) const {
-  return llvm::any_of(op.operands(), [&](const Value* operand) { return varied_.contains(operand); }) ||
+  return llvm::any_of(op.operands(),
+                      [&](const Value* operand) { return varied_.contains(operand); }) ||
          any_varied(floating_effects(op).reads, op);
 }
 
 void Activity::propagate_varied(const Op& op) {
   const auto vary_results = [&] {
     for (const auto& result : op.results)
-      if (result->type->is_float() || (result->type->is_int() && !op.is(OpKind::Opaque))) mark(varied_, result.get());
+      if (result->type->is_float() || (result->type->is_int() && !op.is(OpKind::Opaque)))
+        mark(varied_, result.get());
   };
   if (op.is(OpKind::Store) || op.is(OpKind::Accumulate)) {
     if (varied_.contains(op.operand(1))) mark_varied(accessed(op), op);
@@ -164,7 +171,8 @@ void Activity::propagate_varied(const Op& op) {
     vary_results();
     mark_varied(floating_effects(op).writes, op);
   } else if (passes_derivatives(op)) {
-    if (llvm::any_of(op.operands(), [&](const Value* v) { return varied_.contains(v); })) vary_results();
+    if (llvm::any_of(op.operands(), [&](const Value* v) { return varied_.contains(v); }))
+      vary_results();
   } else if (!op.is(OpKind::Call) || has_varied_input(op)) {
     for_each_handover(op, [&](Value* from, Value* to) {
       if (varied_.contains(from)) mark(varied_, to);
@@ -218,7 +226,8 @@ PlaceSet Activity::shadow_writes(const Op& op) const {
   if (op.is(OpKind::Free)) {
     PlaceSet freed;
     for (const unsigned id : memory_.targets(op.operand(0)))
-      if (!seeds_.reverse && shadowable_.test(id) && demanded_.contains(memory_[id].owner)) freed.set(id);
+      if (!seeds_.reverse && shadowable_.test(id) && demanded_.contains(memory_[id].owner))
+        freed.set(id);
     return freed;
   }
   if (reshapes_vector(op)) {
@@ -226,7 +235,9 @@ PlaceSet Activity::shadow_writes(const Op& op) const {
     if (op.is(OpKind::VectorSwap)) vectors |= accessed(op, 1);
     return vectors & mirrored_;
   }
-  if (op.is(OpKind::Opaque) && (op.external->rule || op.external->destructor != External::Destructor::No) && !is_black_box(op))
+  if (op.is(OpKind::Opaque) &&
+      (op.external->rule || op.external->destructor != External::Destructor::No) &&
+      !is_black_box(op))
     return {};
   PlaceSet written = floating_effects(op).writes;
   if (op.is(OpKind::Opaque) && op.external->inactive) {
@@ -278,8 +289,10 @@ void Activity::propagate_demand(const Op& op) {
       if (operand->type->is_pointer()) mark(demanded_, operand);
     if (!op.is(OpKind::VectorSwap)) return;
     // Whatever is swapped in must already have the right shape, at every level.
-    for (const unsigned id : (memory_.owned(op.operand(0)) | memory_.owned(op.operand(1))) & shadowable_)
-      if (memory_[id].buffer >= 0 && reaches_floats(memory_[id].type)) changed_ |= mirrored_.test_and_set(id);
+    for (const unsigned id :
+         (memory_.owned(op.operand(0)) | memory_.owned(op.operand(1))) & shadowable_)
+      if (memory_[id].buffer >= 0 && reaches_floats(memory_[id].type))
+        changed_ |= mirrored_.test_and_set(id);
   }
 }
 
@@ -287,7 +300,8 @@ void Activity::propagate_nullable(const Op& op) {
   for_each_handover(op, [&](Value* from, Value* to) {
     if (nullable_.contains(from) && to->type->is_pointer()) mark(nullable_, to);
   });
-  if (op.is(OpKind::Store) && op.operand(1)->type->is_pointer() && nullable_.contains(op.operand(1)))
+  if (op.is(OpKind::Store) && op.operand(1)->type->is_pointer() &&
+      nullable_.contains(op.operand(1)))
     changed_ |= (holds_nullable_ |= accessed(op));
   if (op.results.empty() || !op.result()->type->is_pointer()) return;
   const bool derives = op.is_address() || op.is(OpKind::Cast) || op.is_read();

@@ -18,7 +18,8 @@ struct ActivitySeeds {
 /// Which parts of a program carry a derivative, as a fixed point over loops, calls and memory.
 ///
 /// A value is *varied* if it may depend on an input, *useful* if an output may depend on it, and
-/// active if both. A place is varied from its first such store, and useful until its last such load.
+/// active if both. A place is varied from its first such store, and useful until its last such
+/// load.
 class Activity {
  public:
   Activity(const Program& program, const ActivitySeeds& seeds);

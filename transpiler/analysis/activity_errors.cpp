@@ -5,18 +5,21 @@ namespace adjoin {
 namespace {
 
 [[noreturn]] void refuse_bits(const Op& op, const std::string& how) {
-  throw Error(op.location, "cannot differentiate through the bits of a floating value (" + how + ")",
-              {{nullptr,
-                "move this into a function and give it an ADJOIN_FORWARD_RULE, or, to hold the value "
-                "fixed, wrap it in 'adjoin::stop_gradient'"}});
+  throw Error(
+      op.location, "cannot differentiate through the bits of a floating value (" + how + ")",
+      {{nullptr,
+        "move this into a function and give it an ADJOIN_FORWARD_RULE, or, to hold the value "
+        "fixed, wrap it in 'adjoin::stop_gradient'"}});
 }
 
 /// A call that is not inlined is not part of any location, so it is added here.
 void add_callers(const Program& program, const Function& function, Error& error) {
   const Op* caller = nullptr;
-  for (const Function* candidate : llvm::reverse(reachable_functions(program.root()))) {
+  const std::vector<Function*> functions = reachable_functions(program.root());
+  for (const Function* candidate : llvm::reverse(functions)) {
     if (candidate == &function) break;
-    walk(candidate->body, [&](Op& op) { caller = !caller && op.callee == &function ? &op : caller; });
+    walk(candidate->body,
+         [&](Op& op) { caller = !caller && op.callee == &function ? &op : caller; });
   }
   if (!caller) return;
   error.cause.location = inlined(error.cause.location, caller->location);
@@ -32,8 +35,9 @@ void Activity::check() const {
       if (op->is(OpKind::Free) && seeds_.reverse) {
         for (const unsigned id : memory_.targets(op->operand(0)) & shadowable_ & floating_)
           if (memory_[id].origin == Place::Origin::Parameter)
-            throw Error(op->location, "reverse mode cannot free memory that belongs to a listed parameter",
-                        {{nullptr, "keep the data in a std::vector, whose shadow Adjoin can resize"}});
+            throw Error(
+                op->location, "reverse mode cannot free memory that belongs to a listed parameter",
+                {{nullptr, "keep the data in a std::vector, whose shadow Adjoin can resize"}});
       }
     } catch (Error& error) {
       add_callers(program_, op->parent->owner(), error);
@@ -46,8 +50,10 @@ void Activity::check(const Op& op) const {
   if (op.is(OpKind::Opaque)) return check_opaque(op);
   if (op.is(OpKind::Bitcast) && !op.result()->type->is_pointer()) refuse_bits(op, "bit_cast");
   if (op.is(OpKind::Copy))
-    refuse_bits(op, op.text.empty() ? "a copy of a union or of a library class" : op.text + " between different types");
-  if (op.is(OpKind::Fill) && accessed(op).intersects(mirrored_)) refuse_bits(op, "memset over pointers");
+    refuse_bits(op, op.text.empty() ? "a copy of a union or of a library class"
+                                    : op.text + " between different types");
+  if (op.is(OpKind::Fill) && accessed(op).intersects(mirrored_))
+    refuse_bits(op, "memset over pointers");
   if (op.is_access() || op.is(OpKind::VectorData)) check_access(op);
 }
 
@@ -58,14 +64,18 @@ void Activity::check_access(const Op& op) const {
     if (op.is(OpKind::Store)) {
       // The caller could not have seeded a shadow that does not exist yet.
       for (const unsigned id : seeds_.reverse ? memory_.targets(op.operand(1)) : PlaceSet())
-        if (memory_[id].owner && memory_[id].owner->defined_by(OpKind::Allocate) && useful_until_[id] == Timeline::end)
-          throw Error(memory_[id].owner->op->location, "reverse mode cannot return new heap memory through a listed parameter",
-                      {{nullptr, "keep the data in a std::vector, whose shadow Adjoin can resize"}});
+        if (memory_[id].owner && memory_[id].owner->defined_by(OpKind::Allocate) &&
+            useful_until_[id] == Timeline::end)
+          throw Error(
+              memory_[id].owner->op->location,
+              "reverse mode cannot return new heap memory through a listed parameter",
+              {{nullptr, "keep the data in a std::vector, whose shadow Adjoin can resize"}});
       return;
     }
     for (const unsigned holder : places - shadowable_) {
       PlaceSet behind = memory_.reachable(op.result()) & shadowable_;
-      if (memory_[holder].targets.intersects(behind) && any_varied(behind, op) && is_nullable(op.operand(0)))
+      if (memory_[holder].targets.intersects(behind) && any_varied(behind, op) &&
+          is_nullable(op.operand(0)))
         refuse_unshadowed(holder, op);
     }
     return;
@@ -73,8 +83,10 @@ void Activity::check_access(const Op& op) const {
   if (!type->is_float()) refuse_bits(op, "memory that is also used as '" + spell(type) + "'");
   for (const unsigned id : live_derivatives(places, op)) {
     const Type* stored = memory_[id].type;
-    if (stored && stored->is_scalar() && stored != type) refuse_bits(op, "memory that is also used as '" + spell(stored) + "'");
-    if (op.is(OpKind::Load) && !shadowable_.test(id) && is_nullable(op.operand(0))) refuse_unshadowed(id, op);
+    if (stored && stored->is_scalar() && stored != type)
+      refuse_bits(op, "memory that is also used as '" + spell(stored) + "'");
+    if (op.is(OpKind::Load) && !shadowable_.test(id) && is_nullable(op.operand(0)))
+      refuse_unshadowed(id, op);
   }
 }
 
@@ -82,8 +94,11 @@ void Activity::check_opaque(const Op& op) const {
   const External& external = *op.external;
   if (external.rule) {
     for (std::size_t i = 0; i < op.operands().size(); ++i)
-      if (op.operand(i)->type->is_float() && is_active(op.operand(i)) && !external.rule->has_tangent[i])
-        throw Error(op.location, "cannot differentiate '" + external.name + "' with respect to argument " + std::to_string(i + 1) + ": its rule does not list it",
+      if (op.operand(i)->type->is_float() && is_active(op.operand(i)) &&
+          !external.rule->has_tangent[i])
+        throw Error(op.location,
+                    "cannot differentiate '" + external.name + "' with respect to argument " +
+                        std::to_string(i + 1) + ": its rule does not list it",
                     {{nullptr, "to hold that argument fixed, wrap it in 'adjoin::stop_gradient'"}});
     return;
   }
@@ -93,8 +108,11 @@ void Activity::check_opaque(const Op& op) const {
     if (!any_varied(memory_.reachable(op.result()) & shadowable_, op)) return;
   }
   if (external.inactive) {
-    throw Error(op.location, "'" + external.name + "' is inactive, but may change or hand back memory that carries a derivative",
-                {{nullptr, "give it a pointer to const, or a copy, or make its definition visible"}});
+    throw Error(
+        op.location,
+        "'" + external.name +
+            "' is inactive, but may change or hand back memory that carries a derivative",
+        {{nullptr, "give it a pointer to const, or a copy, or make its definition visible"}});
   }
   throw Error(op.location, external.refusal, external.reasons);
 }
@@ -116,10 +134,14 @@ void Activity::refuse_unshadowed(unsigned id, const Op& read) const {
     const std::string length = parameter.passing == Parameter::Passing::Value ? "[length]" : "";
     message += is_scratch ? "memory that the scratch parameter '" + name + "' points to"
                           : "'" + name + "', which is not listed, and is read back";
-    notes.push_back({parameter.location, "list '" + name + "' and pass its shadow" +
-                                             (is_scratch ? "" : ", or, if it holds only intermediate values, add 'scratch(" + name + length + ")'")});
+    notes.push_back({parameter.location,
+                     "list '" + name + "' and pass its shadow" +
+                         (is_scratch ? ""
+                                     : ", or, if it holds only intermediate values, add 'scratch(" +
+                                           name + length + ")'")});
   } else {
-    message += place.owner ? "the global '" + place.owner->op->text + "'" : "memory that Adjoin cannot trace";
+    message += place.owner ? "the global '" + place.owner->op->text + "'"
+                           : "memory that Adjoin cannot trace";
     notes.push_back({nullptr, "keep it in a local variable, or in a parameter that is listed"});
   }
   throw Error(write->location, message, notes);

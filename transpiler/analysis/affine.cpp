@@ -18,7 +18,8 @@ Polynomial Polynomial::of(Value* value) {
   constexpr int deepest = 8;
   constexpr std::int64_t largest = 1 << 20;
   const auto expand = [](const auto& self, Value* v, int depth) -> Polynomial {
-    if (v->is_constant() && v->integer < largest && v->integer > -largest) return Polynomial(v->integer);
+    if (v->is_constant() && v->integer < largest && v->integer > -largest)
+      return Polynomial(v->integer);
     const Op* op = depth < deepest && v->type->is_int() && v->type->size >= 4 ? v->op : nullptr;
     const auto part = [&](std::size_t i) { return self(self, op->operand(i), depth + 1); };
     if (op && op->is(OpKind::Add)) return part(0) + part(1);
@@ -54,7 +55,8 @@ Polynomial Polynomial::operator*(const Polynomial& other) const {
       Product product = left;
       product.append(right);
       llvm::sort(product);
-      result.add_term(product, static_cast<std::int64_t>(static_cast<std::uint64_t>(left_factor) * right_factor));
+      result.add_term(product, static_cast<std::int64_t>(static_cast<std::uint64_t>(left_factor) *
+                                                         right_factor));
     }
   }
   return result;
@@ -84,7 +86,8 @@ Element element_at(Value* pointer) {
   Element element{pointer, {}};
   while (const Op* op = element.base->op) {
     if (op->is(OpKind::Offset)) {
-      element.index = element.index + Polynomial::of(op->operand(1)) * Polynomial(scalars_in(element.base->pointee()));
+      element.index = element.index + Polynomial::of(op->operand(1)) *
+                                          Polynomial(scalars_in(element.base->pointee()));
     } else if (!op->is(OpKind::Decay)) {
       break;
     }
@@ -103,14 +106,16 @@ bool is_non_negative(const Polynomial& p) {
   if (p.is_constant()) return p.constant_term() >= 0;
   Value* counter = nullptr;
   p.mentions([&](Value* v) {
-    if (counted_by(v) && (!counter || depth_of(counted_by(v)) > depth_of(counted_by(counter)))) counter = v;
+    if (counted_by(v) && (!counter || depth_of(counted_by(v)) > depth_of(counted_by(counter))))
+      counter = v;
     return false;
   });
   const auto parts = counter ? p.split(counter) : std::nullopt;
   if (!parts || !parts->first.is_constant()) return false;
   const Op* loop = counted_by(counter);
-  const Polynomial bound = parts->first.constant_term() > 0 ? Polynomial::of(loop->operand(0))
-                                                            : Polynomial::of(loop->operand(1)) - Polynomial(1);
+  const Polynomial bound = parts->first.constant_term() > 0
+                               ? Polynomial::of(loop->operand(0))
+                               : Polynomial::of(loop->operand(1)) - Polynomial(1);
   return is_non_negative(parts->first * bound + parts->second);
 }
 

@@ -12,7 +12,8 @@ inline void for_each_handover(const Op& op, llvm::function_ref<void(Value*, Valu
     visit(op.operand(2), op.result());
   }
   if (op.is(OpKind::Call))
-    for (const auto& argument : op.callee->body.arguments) visit(op.operand(argument->index), argument.get());
+    for (const auto& argument : op.callee->body.arguments)
+      visit(op.operand(argument->index), argument.get());
   for (std::size_t i = 0; i < op.results.size(); ++i) {
     if (op.is(OpKind::Call)) visit(op.callee->results()[i], op.result(i));
     if (op.is(OpKind::If))

@@ -11,7 +11,8 @@ std::optional<std::size_t> follow_sum(const Value* sum, const Region& region) {
       if (region.ancestor_of(user)) users.push_back(user);
     if (users.empty()) return std::nullopt;
     const Op* op = region.ancestor_of(users[0]);
-    if (llvm::any_of(users, [&](const Op* user) { return !encloses(op, user); })) return std::nullopt;
+    if (llvm::any_of(users, [&](const Op* user) { return !encloses(op, user); }))
+      return std::nullopt;
     if (op->is(OpKind::If)) {
       const auto then = follow_sum(sum, *op->regions[0]);
       if (!then || then != follow_sum(sum, *op->regions[1])) return std::nullopt;
@@ -23,7 +24,8 @@ std::optional<std::size_t> follow_sum(const Value* sum, const Region& region) {
     if (op->is(OpKind::Yield)) return position;
     if (op->is(OpKind::Add) || (op->is(OpKind::Sub) && position == 0))
       sum = op->result();
-    else if (op->is_loop() && position >= op->first_carried() && is_sum(*op, position - op->first_carried()))
+    else if (op->is_loop() && position >= op->first_carried() &&
+             is_sum(*op, position - op->first_carried()))
       sum = op->result(position - op->first_carried());
     else
       return std::nullopt;
@@ -76,7 +78,8 @@ std::optional<Range> overwritten(const Op& op, const Value* buffer) {
     const auto row = overwritten(*inner, buffer);
     const auto parts = row ? row->begin.split(op.body().argument(0)) : std::nullopt;
     const auto varies = [&](Value* value) { return defined_inside(value, &op); };
-    if (!parts || parts->first != row->end - row->begin || parts->first.mentions(varies) || parts->second.mentions(varies))
+    if (!parts || parts->first != row->end - row->begin || parts->first.mentions(varies) ||
+        parts->second.mentions(varies))
       continue;
     return Range{parts->first * Polynomial::of(op.operand(0)) + parts->second,
                  parts->first * Polynomial::of(op.operand(1)) + parts->second};
@@ -85,7 +88,8 @@ std::optional<Range> overwritten(const Op& op, const Value* buffer) {
 }
 
 Polynomial length_of(const Value* buffer) {
-  Polynomial length = buffer->op->operands().empty() ? Polynomial(1) : Polynomial::of(buffer->op->operand(0));
+  Polynomial length =
+      buffer->op->operands().empty() ? Polynomial(1) : Polynomial::of(buffer->op->operand(0));
   for (const Type* type = buffer->pointee(); type->is_array(); type = type->element)
     length = length * Polynomial(static_cast<std::int64_t>(type->length));
   return length;
@@ -132,12 +136,14 @@ bool touch_distinct_elements(const Op& loop, llvm::ArrayRef<const Op*> accesses)
   return llvm::any_of(llvm::ArrayRef(all).take_front(8), [&](const Strided& lowest) {
     const Polynomial start = without_counters(lowest.rest, loop);
     return llvm::all_of(all, [&](const Strided& access) {
-      return is_non_negative(access.rest - start) && is_non_negative(start + width - Polynomial(1) - access.rest);
+      return is_non_negative(access.rest - start) &&
+             is_non_negative(start + width - Polynomial(1) - access.rest);
     });
   });
 }
 
-bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses, const Timeline& timeline) {
+bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses,
+                const Timeline& timeline) {
   const Timeline::Span span = timeline.position(loop);
   return llvm::all_of(accesses, [&](const Op* access) {
     if (!access->is_access() || element_at(access->operand(0)).base != buffer) return false;

@@ -14,7 +14,8 @@ bool touch_distinct_elements(const Op& loop, llvm::ArrayRef<const Op*> accesses)
 
 /// Whether no value that one iteration of `loop` leaves in `buffer` is read outside that iteration.
 /// `accesses` are all those to `buffer`, a Local, in the program.
-bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses, const Timeline& timeline);
+bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses,
+                const Timeline& timeline);
 
 /// How many elements `pointer` moves on in each iteration of `loop`, if that is fixed.
 std::optional<Polynomial> stride_of(Value* pointer, const Op& loop);

@@ -49,18 +49,26 @@ Effects EffectAnalysis::of_itself(const Op& op) const {
     case OpKind::Load:
     case OpKind::VectorData:
     case OpKind::VectorSize:
-    case OpKind::VectorCapacity: effects.reads = accessed(0); break;
+    case OpKind::VectorCapacity:
+      effects.reads = accessed(0);
+      break;
     case OpKind::Store:
     case OpKind::Fill:
     case OpKind::Push:
     case OpKind::Pop:
-    case OpKind::TapeAllocate: effects.writes = accessed(0); break;
-    case OpKind::Accumulate: effects.reads = effects.writes = accessed(0); break;
+    case OpKind::TapeAllocate:
+      effects.writes = accessed(0);
+      break;
+    case OpKind::Accumulate:
+      effects.reads = effects.writes = accessed(0);
+      break;
     case OpKind::Copy:
       effects.writes = accessed(0);
       effects.reads = accessed(1);
       break;
-    case OpKind::Free: effects.writes = owned(0); break;
+    case OpKind::Free:
+      effects.writes = owned(0);
+      break;
     case OpKind::Guard:
     case OpKind::Unguard:
       effects.reads = points_to_.reachable(op.operand(0));
@@ -74,13 +82,15 @@ Effects EffectAnalysis::of_itself(const Op& op) const {
       effects.reads = effects.writes;
       break;
     case OpKind::Call:
-      if (const auto known = functions_.find(op.callee); known != functions_.end()) return known->second;
+      if (const auto known = functions_.find(op.callee); known != functions_.end())
+        return known->second;
       break;
     case OpKind::Local:
     case OpKind::Opaque:
       if (op.external) return of_opaque(op);
       break;
-    default: break;
+    default:
+      break;
   }
   return effects;
 }
@@ -104,7 +114,9 @@ Effects EffectAnalysis::of_opaque(const Op& op) const {
 
 bool is_cheap_math(const Op& op) {
   return op.is(OpKind::Opaque) && op.is_pure() &&
-         llvm::is_contained({"fabs", "copysign", "fma", "floor", "ceil", "trunc", "signbit", "isnan"}, op.external->name);
+         llvm::is_contained(
+             {"fabs", "copysign", "fma", "floor", "ceil", "trunc", "signbit", "isnan"},
+             op.external->name);
 }
 
 bool are_distinct_elements(Value* a, Value* b) {

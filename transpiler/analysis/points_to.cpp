@@ -18,12 +18,14 @@ PointsTo::PointsTo(const Program& program) {
 }
 
 /// `open` holds the records being added, so that one with a vector of its own kind ends.
-unsigned PointsTo::add_place(const Type* type, const Place& like, std::map<const Type*, unsigned>& open) {
+unsigned PointsTo::add_place(const Type* type, const Place& like,
+                             std::map<const Type*, unsigned>& open) {
   const bool is_array = like.is_array || (type && type->is_array());
   type = type ? without_extents(type) : nullptr;
   if (type && (type->is_void() || type->is_byte()) && is_array) type = nullptr;
   const unsigned id = places_.size();
-  Place& place = places_.emplace_back(Place{like.origin, like.owner, type, like.parent, is_array, like.is_indirect});
+  Place& place = places_.emplace_back(
+      Place{like.origin, like.owner, type, like.parent, is_array, like.is_indirect});
   if (!type) return id;
   Place part{like.origin, like.owner, nullptr, static_cast<int>(id), false, like.is_indirect};
   const bool opens = type->is_record() && open.emplace(type, id).second;
@@ -33,7 +35,8 @@ unsigned PointsTo::add_place(const Type* type, const Place& like, std::map<const
     part.parent = -1;
     part.is_array = true;
     const auto outer = open.find(type->element);
-    place.buffer = static_cast<int>(outer != open.end() ? outer->second : add_place(type->element, part, open));
+    place.buffer = static_cast<int>(outer != open.end() ? outer->second
+                                                        : add_place(type->element, part, open));
     place.targets.set(place.buffer);
   }
   return id;
@@ -54,7 +57,8 @@ void PointsTo::connect_stored_pointers(unsigned first, Place::Origin origin) {
     const Type* pointee = without_const(without_extents(type->element));
     std::map<const Type*, unsigned> open;
     if (!outside.contains(pointee))
-      outside[pointee] = add_place(pointee, {origin, places_[id].owner, nullptr, -1, true, true}, open);
+      outside[pointee] =
+          add_place(pointee, {origin, places_[id].owner, nullptr, -1, true, true}, open);
     places_[id].targets.set(outside[pointee]);
   }
   for (unsigned id = first; id < places_.size(); ++id) {
@@ -62,7 +66,8 @@ void PointsTo::connect_stored_pointers(unsigned first, Place::Origin origin) {
     if (!place.type) place.targets.set(unknown_);
     if (!place.type || !place.type->is_pointer()) continue;
     for (unsigned other = first; other < places_.size(); ++other)
-      if (places_[other].type && same_shape(places_[other].type, without_extents(place.type->element)))
+      if (places_[other].type &&
+          same_shape(places_[other].type, without_extents(place.type->element)))
         place.targets.set(other);
   }
 }
@@ -89,7 +94,8 @@ void PointsTo::add_parameters(const Function& root) {
 
 void PointsTo::add_source(Op& op) {
   if (op.is_allocation())
-    values_[op.result()].set(add_object(op.result()->pointee(), Place::Origin::Allocation, op.result()));
+    values_[op.result()].set(
+        add_object(op.result()->pointee(), Place::Origin::Allocation, op.result()));
   if (!op.is(OpKind::Global)) return;
   auto [entry, is_new] = globals_.try_emplace(op.text, places_.size());
   values_[op.result()].set(entry->second);
@@ -148,7 +154,9 @@ void PointsTo::propagate(const Op& op) {
       break;
     case OpKind::Cast:
     case OpKind::Decay:
-    case OpKind::Recall: flow(op.operand(0), result); break;
+    case OpKind::Recall:
+      flow(op.operand(0), result);
+      break;
     case OpKind::Bitcast:
       if (gives_pointer) add(values_[result], exposed_);
       break;
@@ -159,12 +167,23 @@ void PointsTo::propagate(const Op& op) {
     case OpKind::Store:
       if (op.operand(1)->type->is_pointer()) store(op.operand(0), targets(op.operand(1)));
       break;
-    case OpKind::VectorSwap: store(op.operand(1), stored_in(op.operand(0))); [[fallthrough]];
-    case OpKind::Copy: store(op.operand(0), stored_in(op.operand(1))); break;
-    case OpKind::Push: add(pushed_[op.index], targets(op.operand(1))); break;
-    case OpKind::Pop: add(values_[result], pushed_[op.index]); break;
-    case OpKind::Opaque: propagate_opaque(op); break;
-    default: for_each_handover(op, [&](Value* from, Value* to) { flow(from, to); });
+    case OpKind::VectorSwap:
+      store(op.operand(1), stored_in(op.operand(0)));
+      [[fallthrough]];
+    case OpKind::Copy:
+      store(op.operand(0), stored_in(op.operand(1)));
+      break;
+    case OpKind::Push:
+      add(pushed_[op.index], targets(op.operand(1)));
+      break;
+    case OpKind::Pop:
+      add(values_[result], pushed_[op.index]);
+      break;
+    case OpKind::Opaque:
+      propagate_opaque(op);
+      break;
+    default:
+      for_each_handover(op, [&](Value* from, Value* to) { flow(from, to); });
   }
 }
 
@@ -182,7 +201,8 @@ void PointsTo::propagate_opaque(const Op& op) {
   if (external.reach == External::Reach::Anything && !external.inactive) {
     // What is built for a result, or passed by reference, is lent for the call alone.
     for (const auto& [i, operand] : llvm::enumerate(op.operands()))
-      if (external.text.find("$" + std::to_string(i)) != std::string::npos && !external.is_statement)
+      if (external.text.find("$" + std::to_string(i)) != std::string::npos &&
+          !external.is_statement)
         add(exposed_, writable(operand, external.operand_types[i]));
     known |= exposed_;
     changed |= exposed_;
@@ -197,7 +217,8 @@ void PointsTo::propagate_opaque(const Op& op) {
         fitting.set(id);
     }
     // What comes out of a container of the library's is part of it.
-    if (external.reach == External::Reach::Arguments && fitting.count() > 1) fitting.reset(unknown_);
+    if (external.reach == External::Reach::Arguments && fitting.count() > 1)
+      fitting.reset(unknown_);
     return fitting;
   };
   if (!op.results.empty() && op.result()->type->is_pointer())
@@ -229,9 +250,15 @@ PlaceSet PointsTo::expand(const PlaceSet& places, Follow follow) const {
   return all;
 }
 
-PlaceSet PointsTo::accessed(const Value* pointer) const { return expand(targets(pointer), Follow::Fields); }
-PlaceSet PointsTo::owned(const Value* pointer) const { return expand(targets(pointer), Follow::Vectors); }
-PlaceSet PointsTo::reachable(const Value* pointer) const { return expand(targets(pointer), Follow::Pointers); }
+PlaceSet PointsTo::accessed(const Value* pointer) const {
+  return expand(targets(pointer), Follow::Fields);
+}
+PlaceSet PointsTo::owned(const Value* pointer) const {
+  return expand(targets(pointer), Follow::Vectors);
+}
+PlaceSet PointsTo::reachable(const Value* pointer) const {
+  return expand(targets(pointer), Follow::Pointers);
+}
 
 PlaceSet PointsTo::writable(const Value* pointer, const Type* given_as) const {
   if (!given_as->is_pointer()) return {};

@@ -22,9 +22,9 @@ struct Place {
   int parent = -1;             // The record that it is a field of.
   bool is_array = false;       // A pointer can step through it without leaving it.
   bool is_indirect = false;    // The caller reaches it through a pointer stored in a parameter.
-  std::vector<unsigned> fields;
-  int buffer = -1;   // Of a vector: the elements that it starts with.
-  PlaceSet targets;  // What a pointer stored here may point to; of a vector, its elements.
+  std::vector<unsigned> fields{};
+  int buffer = -1;     // Of a vector: the elements that it starts with.
+  PlaceSet targets{};  // What a pointer stored here may point to; of a vector, its elements.
 };
 
 /// Where each pointer of a program may point. Field-sensitive; insensitive to flow and to calls.

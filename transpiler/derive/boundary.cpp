@@ -16,7 +16,8 @@ Value* Boundary::enter(std::size_t i, Op* first) {
   Value* argument = entry_.arguments[i];
   Value* shadow = entry_.shadows[i];
   if (llvm::is_contained(entry_.seeds.scratch, argument)) {
-    const bool is_pointer = program_.root().parameters[argument->index].passing == Parameter::Passing::Value;
+    const bool is_pointer =
+        program_.root().parameters[argument->index].passing == Parameter::Passing::Value;
     Value* length = is_pointer ? stated_length(program_, entry_, i, first) : nullptr;
     if (!length) return new_shadow(builder, argument, "d_" + argument->name);
     Op* array = builder.make(OpKind::Allocate, {length}, without_const(argument->type));
@@ -45,7 +46,8 @@ Value* Boundary::enter_object(const Builder& builder, Value* argument, Value* sh
   const Parameter& parameter = program_.root().parameters[argument->index];
   const std::string& function = entry_.request.name;
   // The primal may change an object that it takes by value, but the caller must not see that.
-  const bool is_own_copy = parameter.passing == Parameter::Passing::Object && memory_.owned(argument).intersects(written_);
+  const bool is_own_copy = parameter.passing == Parameter::Passing::Object &&
+                           memory_.owned(argument).intersects(written_);
   if (is_own_copy || !same_shape(argument->type, shadow->type)) {
     if (parameter.passing == Parameter::Passing::Value)
       throw Error(parameter.location, "a pointer to views is not supported; pass one by reference");
@@ -56,18 +58,23 @@ Value* Boundary::enter_object(const Builder& builder, Value* argument, Value* sh
   }
   PlaceSet reshaped;
   for (const unsigned id : memory_.reachable(argument) & written_)
-    if (memory_[id].buffer >= 0 && memory_[id].owner == argument && reaches_floats(memory_[id].type)) reshaped.set(id);
+    if (memory_[id].buffer >= 0 && memory_[id].owner == argument &&
+        reaches_floats(memory_[id].type))
+      reshaped.set(id);
   if (parameter.passing != Parameter::Passing::Value)
     enter_vectors(builder, argument, shadow, memory_.targets(argument), reshaped);
   if (!reshaped.empty() && entry_.seeds.reverse) {
-    throw Error(parameter.location, "reverse mode cannot resize a vector that '" + argument->name + "' reaches through a pointer or an array",
+    throw Error(parameter.location,
+                "reverse mode cannot resize a vector that '" + argument->name +
+                    "' reaches through a pointer or an array",
                 {{nullptr, "pass the vector, or the struct that holds it, by reference"}});
   }
   return shadow;
 }
 
 /// Prepares the vectors in `primal`, which is at `places`, and takes them out of `reshaped`.
-void Boundary::enter_vectors(const Builder& builder, Value* primal, Value* shadow, const PlaceSet& places, PlaceSet& reshaped) {
+void Boundary::enter_vectors(const Builder& builder, Value* primal, Value* shadow,
+                             const PlaceSet& places, PlaceSet& reshaped) {
   const Type* type = primal->pointee();
   for (std::size_t i = 0; i < type->fields.size(); ++i) {
     PlaceSet fields;
@@ -76,7 +83,8 @@ void Boundary::enter_vectors(const Builder& builder, Value* primal, Value* shado
   }
   if (type->is_record()) return;
   const PlaceSet inside = type->is_vector() ? memory_.owned(places) : PlaceSet();
-  if (!inside.intersects(reshaped)) return check_shape(builder, shadow, primal, entry_.request.name);
+  if (!inside.intersects(reshaped))
+    return check_shape(builder, shadow, primal, entry_.request.name);
   reshaped.intersectWithComplement(inside);
   if (entry_.seeds.reverse) {
     Value* seed = builder.local(type, "seed_" + base_of(primal)->name);
@@ -91,18 +99,22 @@ void Boundary::leave(Value* derivative) {
   Op* yield = program_.root().body.yield();
   Builder builder(yield);
   builder.location = request.location;
-  for (const LateSeed& late : late_seeds_) seed_shadow(builder, late.shadow, late.seed, late.primal, request.name);
+  for (const LateSeed& late : late_seeds_)
+    seed_shadow(builder, late.shadow, late.seed, late.primal, request.name);
   Value* shadow = entry_.result_shadow;
   if (entry_.seeds.result && request.result_type->is_float()) {
     if (request.is_reverse()) {
-      Value* weight = !shadow ? constant(request.result_type, 1) : shadow->type->is_pointer() ? builder.load(shadow) : shadow;
+      Value* weight = !shadow                      ? constant(request.result_type, 1)
+                      : shadow->type->is_pointer() ? builder.load(shadow)
+                                                   : shadow;
       builder.make(OpKind::Seed, {derivative, weight})->linear = true;
     } else {
       builder.store(shadow, derivative)->linear = true;
     }
   } else if (entry_.seeds.result) {
     if (derivative->is_constant())
-      throw Error(request.location, "cannot differentiate a result of type '" + request.result_type->name + "'",
+      throw Error(request.location,
+                  "cannot differentiate a result of type '" + request.result_type->name + "'",
                   {{nullptr, "return a number, a plain struct or a std::vector"}});
     if (request.is_reverse()) {
       seed_shadow(builder, derivative, shadow, yield->operand(0), request.name);

@@ -24,7 +24,8 @@ class Boundary {
     Value* seed;
   };
   Value* enter_object(const Builder& builder, Value* argument, Value* shadow);
-  void enter_vectors(const Builder& builder, Value* primal, Value* shadow, const PlaceSet& places, PlaceSet& reshaped);
+  void enter_vectors(const Builder& builder, Value* primal, Value* shadow, const PlaceSet& places,
+                     PlaceSet& reshaped);
 
   Program& program_;
   const Entry& entry_;

@@ -11,7 +11,8 @@ namespace {
 bool is_only_recalled(const Value* pointer, std::vector<const Value*>& addresses) {
   addresses.push_back(pointer);
   return llvm::all_of(pointer->users, [&](const Op* user) {
-    const bool derives = user->is_address() || (user->is(OpKind::Cast) && user->result()->type->is_pointer());
+    const bool derives =
+        user->is_address() || (user->is(OpKind::Cast) && user->result()->type->is_pointer());
     return user->is(OpKind::Recall) || (derives && is_only_recalled(user->result(), addresses));
   });
 }
@@ -27,7 +28,8 @@ CacheChoice::CacheChoice(const Program& program, bool recompute)
   walk(program, [&](Op& op) {
     std::vector<const Value*> addresses;
     if (!op.is_allocation() || !op.shadow || holds_both_sweeps(program, *op.parent) ||
-        !without_extents(op.result()->pointee())->is_plain || !is_only_recalled(op.result(), addresses))
+        !without_extents(op.result()->pointee())->is_plain ||
+        !is_only_recalled(op.result(), addresses))
       return;
     made_later_.insert(&op);
     into_later_.insert_range(addresses);
@@ -56,7 +58,8 @@ bool CacheChoice::is_still_there(const Op& read) {
   for (const unsigned place : effects_.of_itself(read).reads) {
     const Value* owner = memory[place].owner;
     const Op* local = owner ? owner->defined_by(OpKind::Local) : nullptr;
-    if (last_write[place] >= first_read || (local && !local->shadow && !holds_both_sweeps(program_, *local->parent)))
+    if (last_write[place] >= first_read ||
+        (local && !local->shadow && !holds_both_sweeps(program_, *local->parent)))
       return false;
   }
   return true;
@@ -78,13 +81,15 @@ std::int64_t CacheChoice::cost_of(const Value* value) const {
   constexpr std::int64_t trips = 8;
   constexpr std::int64_t most = 1 << 24;
   auto cost = static_cast<std::int64_t>(value->type->size);
-  for (const Region* region = value->region(); region->parent && !holds_both_sweeps(program_, *region); region = region->parent->parent)
+  for (const Region* region = value->region();
+       region->parent && !holds_both_sweeps(program_, *region); region = region->parent->parent)
     if (region->parent->is_loop() && cost < most) cost *= trips;
   // An address says less to a reader, and to the compiler, than the index that it came from.
   return value->op && value->op->is_address() ? 2 * cost + 1 : cost;
 }
 
-llvm::DenseSet<const Value*> CacheChoice::choose(llvm::ArrayRef<Value*> needed, llvm::function_ref<bool(const Value*)> is_free) {
+llvm::DenseSet<const Value*> CacheChoice::choose(llvm::ArrayRef<Value*> needed,
+                                                 llvm::function_ref<bool(const Value*)> is_free) {
   MinCut graph;
   std::vector<const Value*> values;
   llvm::DenseMap<const Value*, std::size_t> nodes;

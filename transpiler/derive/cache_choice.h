@@ -7,8 +7,8 @@
 
 namespace adjoin {
 
-/// Decides which values of the forward sweep are stored, and which the backward sweep computes again.
-/// It describes the program as it was before any cache was added.
+/// Decides which values of the forward sweep are stored, and which the backward sweep computes
+/// again. It describes the program as it was before any cache was added.
 class CacheChoice {
  public:
   /// Without `recompute`, it stores all that it can.
@@ -16,7 +16,8 @@ class CacheChoice {
 
   /// The cheapest values to store so that all of `needed` follow from them, from those that
   /// `is_free` accepts, and from memory that nothing has overwritten.
-  llvm::DenseSet<const Value*> choose(llvm::ArrayRef<Value*> needed, llvm::function_ref<bool(const Value*)> is_free);
+  llvm::DenseSet<const Value*> choose(llvm::ArrayRef<Value*> needed,
+                                      llvm::function_ref<bool(const Value*)> is_free);
 
   /// Whether `allocation`, a shadow, is used by the backward sweep alone, which can then make it.
   bool can_be_made_later(const Op& allocation) const { return made_later_.contains(&allocation); }

@@ -21,7 +21,8 @@ std::string stem_of(const Value* value) {
     return stem_of(base->defined_by(OpKind::VectorData) ? base->op->operand(0) : base);
   }
   if (op && op->is_address()) return stem_of(op->operand(0));
-  if (op && op->external && llvm::all_of(op->external->name, [](char c) { return std::isalnum(c) || c == '_'; }))
+  if (op && op->external &&
+      llvm::all_of(op->external->name, [](char c) { return std::isalnum(c) || c == '_'; }))
     return op->external->name;
   return value->type->is_bool() ? "condition" : value->type->is_int() ? "index" : "value";
 }
@@ -31,7 +32,8 @@ std::string explain(const Value* value) {
   const Op* op = value->op;
   const char* why = "the cheapest way back to what the backward sweep needs";
   if (!op)
-    why = value->argument_of->parent ? "which each iteration overwrites" : "which differs between calls";
+    why = value->argument_of->parent ? "which each iteration overwrites"
+                                     : "which differs between calls";
   else if (op->is_read())
     why = "which is overwritten or freed later";
   else if (op->is(OpKind::Opaque) || op->is(OpKind::Call) || op->is_loop())
@@ -50,7 +52,8 @@ Value* first_index(const Op& loop) {
 
 Value* length_of(const Builder& builder, const Op& loop) {
   Value* low = first_index(loop);
-  return low->type->is_signed ? builder.sub(loop.operand(1), low) : builder.trip_count(low, loop.operand(1));
+  return low->type->is_signed ? builder.sub(loop.operand(1), low)
+                              : builder.trip_count(low, loop.operand(1));
 }
 
 Value* flat_index(const Builder& builder, llvm::ArrayRef<const Op*> loops) {
@@ -60,14 +63,18 @@ Value* flat_index(const Builder& builder, llvm::ArrayRef<const Op*> loops) {
     if (loops.size() == 1) return position;
     // The product of two `int` lengths need not fit in one.
     position = builder.cast(position, long_type());
-    index = index ? builder.add(builder.mul(index, builder.cast(length_of(builder, *loop), long_type())), position) : position;
+    index = index ? builder.add(
+                        builder.mul(index, builder.cast(length_of(builder, *loop), long_type())),
+                        position)
+                  : position;
   }
   return index;
 }
 
 }  // namespace
 
-CacheStorage::CacheStorage(Program& program, const BackwardFunctions& backward) : program_(program) {
+CacheStorage::CacheStorage(Program& program, const BackwardFunctions& backward)
+    : program_(program) {
   for (const auto& [forward, twin] : backward) {
     twins_[&forward->body] = &twin->body;
     tapes_[&forward->body] = forward->body.arguments.back().get();
@@ -78,7 +85,8 @@ CacheStorage::CacheStorage(Program& program, const BackwardFunctions& backward) 
     if (op.backward && !op.regions.empty()) twins[op.index] = &op;
   });
   walk(program, [&](Op& op) {
-    const Op* twin = op.backward || op.regions.empty() || op.index <= 0 ? nullptr : twins.lookup(op.index);
+    const Op* twin =
+        op.backward || op.regions.empty() || op.index <= 0 ? nullptr : twins.lookup(op.index);
     if (!twin) return;
     twins_[&op.body()] = &twin->body();
     if (op.is(OpKind::If)) twins_[op.regions[0].get()] = twin->regions[0].get();
@@ -103,10 +111,13 @@ Value* CacheStorage::tape_for(const Region& region) {
 /// branch ends it, as its bounds may be nonsense when the branch is not taken.
 llvm::SmallVector<Op*> CacheStorage::dimensions_for(const Value* value) const {
   llvm::SmallVector<Op*> loops;
-  for (const Region* region = value->region(); region->parent && !holds_both_sweeps(program_, *region); region = region->parent->parent) {
+  for (const Region* region = value->region();
+       region->parent && !holds_both_sweeps(program_, *region); region = region->parent->parent) {
     Op* op = region->parent;
     if (op->is(OpKind::If) && loops.empty()) continue;
-    const auto varies = [&](const Op* inner) { return defined_inside(inner->operand(0), op) || defined_inside(inner->operand(1), op); };
+    const auto varies = [&](const Op* inner) {
+      return defined_inside(inner->operand(0), op) || defined_inside(inner->operand(1), op);
+    };
     if (!op->is(OpKind::For) || llvm::any_of(loops, varies)) break;
     loops.insert(loops.begin(), op);
   }
@@ -115,7 +126,8 @@ llvm::SmallVector<Op*> CacheStorage::dimensions_for(const Value* value) const {
 
 const Region* CacheStorage::scope_without_loops(const Value* value) const {
   const Region* region = value->region();
-  while (region->parent && region->parent->is(OpKind::If) && !holds_both_sweeps(program_, *region)) region = region->parent->parent;
+  while (region->parent && region->parent->is(OpKind::If) && !holds_both_sweeps(program_, *region))
+    region = region->parent->parent;
   return holds_both_sweeps(program_, *region) ? region : nullptr;
 }
 
@@ -128,24 +140,29 @@ Value* CacheStorage::carry(Value* value, Op* before) {
   if (const auto loops = dimensions_for(value); !loops.empty()) {
     restored = carry_in_array(value, loops, save, restore);
   } else if (const Region* scope = scope_without_loops(value)) {
-    Value* variable = save.at(scope->ancestor_of(save.position())).local(value->type, "saved_" + stem_of(value), true);
+    Value* variable = save.at(scope->ancestor_of(save.position()))
+                          .local(value->type, "saved_" + stem_of(value), true);
     save.store(variable, value);
     restored = restore.load(variable);
   } else {
     restored = carry_on_tape(value);
   }
-  restored->name = value->name.empty() && restored->op->is(OpKind::Pop) ? stem_of(value) : value->name;
+  restored->name =
+      value->name.empty() && restored->op->is(OpKind::Pop) ? stem_of(value) : value->name;
   return restored;
 }
 
-Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> loops, const Builder& save, const Builder& restore) {
+Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> loops, const Builder& save,
+                                    const Builder& restore) {
   const Builder outside = save.at(loops[0]);
   Values lengths;
   for (const Op* loop : loops) lengths.push_back(length_of(outside, *loop));
   constexpr std::uint64_t fits_on_stack = 256;
   std::uint64_t fixed_size = 1;
   for (const Value* length : lengths)
-    fixed_size *= length->is_constant() && length->integer > 0 ? std::min<std::uint64_t>(length->integer, fits_on_stack + 1) : 0;
+    fixed_size *= length->is_constant() && length->integer > 0
+                      ? std::min<std::uint64_t>(length->integer, fits_on_stack + 1)
+                      : 0;
 
   const bool is_at_hand = holds_both_sweeps(program_, outside.region());
   Op* allocation = nullptr;
@@ -154,7 +171,8 @@ Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> loops, con
     allocation = outside.local(array_of(value->type, fixed_size), "")->op;
     size = std::to_string(value->type->size * fixed_size);
   } else {
-    allocation = outside.make(is_at_hand ? OpKind::Local : OpKind::TapeAllocate, {}, pointer_to(value->type));
+    allocation = outside.make(is_at_hand ? OpKind::Local : OpKind::TapeAllocate, {},
+                              pointer_to(value->type));
     allocation->cache = is_at_hand;
     if (!is_at_hand) allocation->add_operand(tape_for(outside.region()));
     for (Value* length : lengths) {

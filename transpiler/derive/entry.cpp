@@ -13,14 +13,17 @@ std::string describe(const Entry& entry) {
   const Request& request = entry.request;
   static constexpr const char* modes[] = {"Forward derivative", "Reverse derivative", "Gradient"};
   const Location& primal = request.primal->location;
-  std::string text = modes[static_cast<int>(request.mode)] + (" of `" + request.primal_name + "` (") +
-                     primal->file + ":" + std::to_string(primal->line) + ").";
+  std::string text = modes[static_cast<int>(request.mode)] +
+                     (" of `" + request.primal_name + "` (") + primal->file + ":" +
+                     std::to_string(primal->line) + ").";
   if (request.returns_result) text += " Returns its value.";
   std::vector<std::string> shadows;
   for (const Value* shadow : entry.shadows)
     if (shadow) shadows.push_back(shadow->name);
   if (!request.is_reverse() && entry.result_shadow) shadows.push_back(entry.result_shadow->name);
-  if (!shadows.empty()) text += (request.is_reverse() ? "\nAdjoints: " : "\nTangents: ") + llvm::join(shadows, ", ") + ".";
+  if (!shadows.empty())
+    text +=
+        (request.is_reverse() ? "\nAdjoints: " : "\nTangents: ") + llvm::join(shadows, ", ") + ".";
   return text;
 }
 
@@ -44,11 +47,13 @@ Entry add_entry(Program& program, const Request& request) {
     Parameter shadow = parameter.shadow;
     // Shadows overlap as their primals do, and never overlap those.
     if (parameter.declared.overlap_group >= 0)
-      shadow.overlap_group = parameter.declared.overlap_group + static_cast<int>(request.parameters.size());
+      shadow.overlap_group =
+          parameter.declared.overlap_group + static_cast<int>(request.parameters.size());
     entry.shadows.back() = root.add_parameter(parameter.shadow_type, "d_" + name, shadow);
   }
   if (request.result.shadow_type)
-    entry.result_shadow = root.add_parameter(request.result.shadow_type, "d_result", request.result.shadow);
+    entry.result_shadow =
+        root.add_parameter(request.result.shadow_type, "d_result", request.result.shadow);
   root.comment = describe(entry);
 
   Builder builder(root.body);
@@ -60,7 +65,8 @@ Entry add_entry(Program& program, const Request& request) {
   Op* call = builder.make(OpKind::Call, operands, returns_object ? nullptr : result);
   call->callee = &import_function(program, *request.primal);
   call->callee->inactive = false;
-  if (!result->is_void()) root.body.yield()->add_operand(returns_object ? operands.back() : call->result());
+  if (!result->is_void())
+    root.body.yield()->add_operand(returns_object ? operands.back() : call->result());
   return entry;
 }
 
@@ -69,7 +75,8 @@ Value* stated_length(Program& program, const Entry& entry, std::size_t parameter
   if (!length) return nullptr;
   Values operands = entry.arguments;
   // It is lowered with the primal's signature, but builds no result.
-  if (length->parameters.size() > operands.size()) operands.push_back(zero(length->body.arguments.back()->type));
+  if (length->parameters.size() > operands.size())
+    operands.push_back(zero(length->body.arguments.back()->type));
   Builder builder(before);
   builder.location = entry.request.location;
   Op* call = builder.make(OpKind::Call, operands, length->results()[0]->type);
@@ -86,7 +93,8 @@ bool check_arguments(Program& program, const Entry& entry) {
   Values operands;
   const auto placeholder = [&](Value* value) {
     operands.push_back(value);
-    check->operand_types.push_back(value->type->is_pointer() ? pointer_to(value->pointee(), true) : value->type);
+    check->operand_types.push_back(value->type->is_pointer() ? pointer_to(value->pointee(), true)
+                                                             : value->type);
     return "$" + std::to_string(operands.size() - 1);
   };
   int extents = 0;
@@ -95,12 +103,15 @@ bool check_arguments(Program& program, const Entry& entry) {
     if (!argument || !argument->type->is_pointer()) return;
     Parameter& parameter = root.parameters[argument->index];
     const Type* type = argument->pointee();
-    if (parameter.passing == Parameter::Passing::Object || type->is_opaque() || type->size == 0) return;
+    if (parameter.passing == Parameter::Passing::Object || type->is_opaque() || type->size == 0)
+      return;
     const bool is_written = effects.points_to().owned(argument).intersects(written);
     const bool is_pointer = parameter.passing == Parameter::Passing::Value;
-    parameter.is_restrict = is_pointer && parameter.overlap_group < 0 && without_extents(type)->is_float();
+    parameter.is_restrict =
+        is_pointer && parameter.overlap_group < 0 && without_extents(type)->is_float();
     check->text += std::string(", adjoin::") + (is_written ? "writes" : "reads");
-    if (parameter.overlap_group >= 0) check->text += "<" + std::to_string(parameter.overlap_group + 1) + ">";
+    if (parameter.overlap_group >= 0)
+      check->text += "<" + std::to_string(parameter.overlap_group + 1) + ">";
     check->text += "(\"" + argument->name + "\", " + placeholder(argument);
     check->text += length && is_pointer ? ", " + placeholder(length) + ")" : ")";
     any_written |= is_written;

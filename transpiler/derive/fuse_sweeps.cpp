@@ -11,13 +11,14 @@ namespace {
 /// What fixes an operation's place in its region.
 struct Footprint {
   Effects effects;
-  PlaceSet added_to;  // Adjoints, to which terms can be added in any order.
+  PlaceSet added_to;        // Adjoints, to which terms can be added in any order.
   bool is_visible = false;  // Writes what the caller would see after an exception.
   bool uses_tape = false;
 
   bool must_keep_order_with(const Footprint& other) const {
     const auto one_way = [](const Footprint& a, const Footprint& b) {
-      return a.added_to.intersects(b.effects.reads) || a.added_to.intersects(b.effects.writes) || (a.effects.throws && b.is_visible);
+      return a.added_to.intersects(b.effects.reads) || a.added_to.intersects(b.effects.writes) ||
+             (a.effects.throws && b.is_visible);
     };
     return effects.conflicts_with(other.effects) || one_way(*this, other) || one_way(other, *this);
   }
@@ -75,17 +76,22 @@ class Fuser {
       walk(user, [&](Op& inner) {
         for (const Value* operand : inner.operands()) {
           if (operand->is_constant()) continue;
-          const Op* source = op.parent->ancestor_of(operand->op ? operand->op : operand->argument_of->parent);
+          const Op* source =
+              op.parent->ancestor_of(operand->op ? operand->op : operand->argument_of->parent);
           found |= moved.contains(source) && (counts_op || source != &op || operand->op == &op);
         }
       });
       return found;
     };
     const auto follows_delayed = [&](Op& other) {
-      return llvm::any_of(delayed, [&](Op* each) { return footprint(*each).must_keep_order_with(footprint(other)); });
+      return llvm::any_of(delayed, [&](Op* each) {
+        return footprint(*each).must_keep_order_with(footprint(other));
+      });
     };
     for (Op* other = op.following(); other != &twin; other = other->following()) {
-      if (!uses(*other, true) && !footprint(op).must_keep_order_with(footprint(*other)) && !follows_delayed(*other)) continue;
+      if (!uses(*other, true) && !footprint(op).must_keep_order_with(footprint(*other)) &&
+          !follows_delayed(*other))
+        continue;
       // The tape is a stack, so what uses it, or may yet, keeps its order.
       if (footprint(*other).uses_tape || (other->backward && !other->is_pure())) return false;
       moved.insert(other);
@@ -100,7 +106,8 @@ class Fuser {
 
   void merge(Op& op, Op& twin) {
     if (op.is_loop()) twin.body().argument(0)->replace_uses_with(op.body().argument(0));
-    for (const auto& [to, from] : llvm::zip(op.regions, twin.regions)) from->move_contents_before(to->yield());
+    for (const auto& [to, from] : llvm::zip(op.regions, twin.regions))
+      from->move_contents_before(to->yield());
     const std::size_t first = op.results.size();
     for (std::size_t i = 0; i < twin.results.size(); ++i) {
       if (op.is_loop())
@@ -148,7 +155,8 @@ bool release_unchanged_adjoints(Program& program) {
         for (Value* value : {op.carried(i), op.result(i)}) value->replace_uses_with(op.initial(i));
         op.erase_carried(i);
         changed = true;
-      } else if (op.is(OpKind::If) && op.regions[0]->yield()->operand(i) == op.regions[1]->yield()->operand(i)) {
+      } else if (op.is(OpKind::If) &&
+                 op.regions[0]->yield()->operand(i) == op.regions[1]->yield()->operand(i)) {
         op.result(i)->replace_uses_with(op.regions[0]->yield()->operand(i));
         for (const auto& region : op.regions) region->yield()->erase_operand(i);
         op.erase_result(i);

@@ -7,7 +7,8 @@ namespace {
 
 class Independence {
  public:
-  explicit Independence(const Program& program) : effects_(program), memory_(effects_.points_to()), timeline_(program) {
+  explicit Independence(const Program& program)
+      : effects_(program), memory_(effects_.points_to()), timeline_(program) {
     walk(program, [&](Op& op) {
       if (touches_tangents(op))
         for (const unsigned place : touched(op)) accesses_[place].push_back(&op);
@@ -30,7 +31,8 @@ class Independence {
     });
     // A shadow that is made in one iteration must not outlive it.
     for (std::size_t i = 0; i < loop.results.size(); ++i)
-      for (const unsigned place : memory_.targets(loop.result(i))) keeps_shadows &= !is_inside(place, loop);
+      for (const unsigned place : memory_.targets(loop.result(i)))
+        keeps_shadows &= !is_inside(place, loop);
     if (!keeps_shadows) return false;
     for (const unsigned place : written)
       if (!is_independent(place, loop)) return false;
@@ -38,7 +40,9 @@ class Independence {
   }
 
  private:
-  static bool touches_tangents(const Op& op) { return op.linear ? !op.is_pure() : op.shadow && !op.is_allocation() && !op.is(OpKind::Store); }
+  static bool touches_tangents(const Op& op) {
+    return op.linear ? !op.is_pure() : op.shadow && !op.is_allocation() && !op.is(OpKind::Store);
+  }
 
   bool is_structure(unsigned place) const {
     const Type* type = memory_[place].type;
@@ -62,7 +66,9 @@ class Independence {
   bool is_inside(unsigned place, const Op& loop) const {
     const Value* owner = memory_[place].owner;
     if (memory_[place].origin != Place::Origin::Allocation) return false;
-    return defined_inside(owner, &loop) || (owner->op->is(OpKind::Local) && &owner->region()->owner() != &loop.parent->owner() && is_root(loop));
+    return defined_inside(owner, &loop) ||
+           (owner->op->is(OpKind::Local) && &owner->region()->owner() != &loop.parent->owner() &&
+            is_root(loop));
   }
 
   bool is_root(const Op& op) const { return timeline_.position(op).first != Timeline::start; }
@@ -71,12 +77,14 @@ class Independence {
     const auto found = accesses_.find(place);
     if (found == accesses_.end()) return true;
     std::vector<const Op*> inside;
-    llvm::copy_if(found->second, std::back_inserter(inside), [&](const Op* op) { return encloses(&loop, op); });
+    llvm::copy_if(found->second, std::back_inserter(inside),
+                  [&](const Op* op) { return encloses(&loop, op); });
     if (llvm::all_of(inside, [](const Op* op) { return op->is(OpKind::Accumulate); })) return true;
     if (touch_distinct_elements(loop, inside)) return true;
     Value* owner = memory_[place].owner;
-    return memory_[place].origin == Place::Origin::Allocation && owner->op->zeroed && is_root(loop) &&
-           is_root(*owner->op) && is_private(loop, owner, found->second, timeline_);
+    return memory_[place].origin == Place::Origin::Allocation && owner->op->zeroed &&
+           is_root(loop) && is_root(*owner->op) &&
+           is_private(loop, owner, found->second, timeline_);
   }
 
   EffectAnalysis effects_;

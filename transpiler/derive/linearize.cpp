@@ -22,14 +22,18 @@ class Linearizer {
     find_active_functions();
     const std::vector<Op*> body = root.body.snapshot();
     for (std::size_t i = 0; i < entry_.arguments.size(); ++i)
-      if (Value* derivative = boundary.enter(i, body.front())) derivatives_[entry_.arguments[i]] = derivative;
+      if (Value* derivative = boundary.enter(i, body.front()))
+        derivatives_[entry_.arguments[i]] = derivative;
     for (Op* op : body) visit(*op);
     boundary.leave(root.results().empty() ? nullptr : derivative(root.results()[0]));
     for (Function* function : llvm::drop_begin(functions_)) visit(*function);
     // Rules replace their calls only now, as the analysis knows the old values.
     for (const auto& [call, value] : replaced_) call->replace_with(value);
     if (!entry_.request.strong_zero) return;
-    walk(program_, [](Op& op) { op.strong = op.linear && (op.is(OpKind::Mul) || op.is(OpKind::Div)) && !op.operand(1)->is_constant(); });
+    walk(program_, [](Op& op) {
+      op.strong =
+          op.linear && (op.is(OpKind::Mul) || op.is(OpKind::Div)) && !op.operand(1)->is_constant();
+    });
   }
 
  private:
@@ -48,18 +52,22 @@ class Linearizer {
     });
     llvm::DenseMap<const Function*, Function*> copies;
     for (Op* call : inactive_calls)
-      if (!copies.contains(call->callee)) copies[call->callee] = &import_function(program_, *call->callee);
+      if (!copies.contains(call->callee))
+        copies[call->callee] = &import_function(program_, *call->callee);
     for (Op* call : inactive_calls) call->callee = copies[call->callee];
     for (const Function* function : llvm::drop_begin(functions_)) {
       Signature& signature = signatures_[function];
       for (const auto& argument : function->body.arguments)
         if (activity_.is_active(argument.get())) signature.arguments.push_back(argument.get());
-      if (!function->results().empty() && activity_.is_active(function->results()[0])) signature.result = function->results()[0]->type;
+      if (!function->results().empty() && activity_.is_active(function->results()[0]))
+        signature.result = function->results()[0]->type;
     }
   }
 
   /// A tangent or a shadow; zero or null if there is none.
-  Value* derivative(const Value* value) const { return derivatives_.lookup_or(value, zero(value->type)); }
+  Value* derivative(const Value* value) const {
+    return derivatives_.lookup_or(value, zero(value->type));
+  }
 
   const Type* derivative_type(const Type* type) const {
     return entry_.seeds.reverse && type->is_pointer() ? pointer_to(type->element) : type;
@@ -83,7 +91,8 @@ class Linearizer {
     const Signature& signature = signatures_[&function];
     for (const Value* argument : signature.arguments) {
       Parameter parameter = function.parameters[argument->index];
-      if (parameter.passing == Parameter::Passing::Object) parameter.passing = Parameter::Passing::Reference;
+      if (parameter.passing == Parameter::Passing::Object)
+        parameter.passing = Parameter::Passing::Reference;
       adopt(argument, function.add_parameter(argument->type, "", parameter));
     }
     visit(function.body);
@@ -103,12 +112,14 @@ class Linearizer {
     after.location = op.location;
     if (op.is(OpKind::Call)) return visit_call(op);
     if (op.is(OpKind::Opaque) && op.external->rule) {
-      const auto [value, tangent] = rules_.expand(op, [&](const Value* v) { return derivative(v); });
+      const auto [value, tangent] =
+          rules_.expand(op, [&](const Value* v) { return derivative(v); });
       replaced_.emplace_back(&op, value);
       return define(op.result(), tangent);
     }
     if (op.results.empty()) return visit_effect(op, after);
-    define(op.result(), op.result()->type->is_pointer() ? shadow_of(op, after) : tangent_of(op, after));
+    define(op.result(),
+           op.result()->type->is_pointer() ? shadow_of(op, after) : tangent_of(op, after));
   }
 
   void visit_control(Op& op) {
@@ -118,7 +129,8 @@ class Linearizer {
       pairs.emplace_back(i, op.results.size());
       if (op.is_loop()) {
         adopt(op.carried(i), op.carried(op.add_carried(derivative(op.initial(i)))));
-        if (op.is(OpKind::While)) op.regions[0]->arguments.back()->type = op.body().arguments.back()->type;
+        if (op.is(OpKind::While))
+          op.regions[0]->arguments.back()->type = op.body().arguments.back()->type;
       } else {
         op.add_result(op.result(i)->type);
       }
@@ -130,13 +142,15 @@ class Linearizer {
         op.body().yield()->set_operand(k, derivative(op.next(i)));
         continue;
       }
-      for (const auto& region : op.regions) region->yield()->add_operand(derivative(region->yield()->operand(i)));
+      for (const auto& region : op.regions)
+        region->yield()->add_operand(derivative(region->yield()->operand(i)));
     }
   }
 
   void visit_call(Op& call) {
     const Signature& signature = signatures_[call.callee];
-    for (const Value* argument : signature.arguments) call.add_operand(derivative(call.operand(argument->index)));
+    for (const Value* argument : signature.arguments)
+      call.add_operand(derivative(call.operand(argument->index)));
     if (signature.result) adopt(call.result(), call.add_result(signature.result));
     call.external = nullptr;
     call.shadow = true;
@@ -144,26 +158,38 @@ class Linearizer {
 
   Value* tangent_of(const Op& op, const Builder& b) {
     const Type* type = op.result()->type;
-    const auto linear = [&](OpKind kind, llvm::ArrayRef<Value*> operands) { return b.linear(kind, operands, type); };
+    const auto linear = [&](OpKind kind, llvm::ArrayRef<Value*> operands) {
+      return b.linear(kind, operands, type);
+    };
     const auto d = [&](std::size_t i) { return derivative(op.operand(i)); };
     switch (op.kind) {
       case OpKind::Neg:
-      case OpKind::Cast: return linear(op.kind, {d(0)});
+      case OpKind::Cast:
+        return linear(op.kind, {d(0)});
       case OpKind::Add:
-      case OpKind::Sub: return linear(op.kind, {d(0), d(1)});
-      case OpKind::Select: return linear(op.kind, {op.operand(0), d(1), d(2)});
+      case OpKind::Sub:
+        return linear(op.kind, {d(0), d(1)});
+      case OpKind::Select:
+        return linear(op.kind, {op.operand(0), d(1), d(2)});
       case OpKind::Mul:
-        if (op.operand(0) == op.operand(1)) return linear(OpKind::Mul, {d(0), b.mul(constant(type, 2), op.operand(0))});
-        return linear(OpKind::Add, {linear(OpKind::Mul, {d(0), op.operand(1)}), linear(OpKind::Mul, {d(1), op.operand(0)})});
+        if (op.operand(0) == op.operand(1))
+          return linear(OpKind::Mul, {d(0), b.mul(constant(type, 2), op.operand(0))});
+        return linear(OpKind::Add, {linear(OpKind::Mul, {d(0), op.operand(1)}),
+                                    linear(OpKind::Mul, {d(1), op.operand(0)})});
       case OpKind::Div:
-        return linear(OpKind::Div, {linear(OpKind::Sub, {d(0), linear(OpKind::Mul, {d(1), op.result()})}), op.operand(1)});
+        return linear(
+            OpKind::Div,
+            {linear(OpKind::Sub, {d(0), linear(OpKind::Mul, {d(1), op.result()})}), op.operand(1)});
       case OpKind::Load:
-        return through_shadow(op.operand(0), b, zero(type), [&](const Builder& where, Value* shadow) {
-          Value* tangent = where.linear(OpKind::Load, {shadow}, type);
-          tangent->op->unaligned = op.unaligned;
-          return tangent;
-        });
-      default: throw Error(op.location, "cannot differentiate the operation '" + std::string(name_of(op.kind)) + "'");
+        return through_shadow(op.operand(0), b, zero(type),
+                              [&](const Builder& where, Value* shadow) {
+                                Value* tangent = where.linear(OpKind::Load, {shadow}, type);
+                                tangent->op->unaligned = op.unaligned;
+                                return tangent;
+                              });
+      default:
+        throw Error(op.location,
+                    "cannot differentiate the operation '" + std::string(name_of(op.kind)) + "'");
     }
   }
 
@@ -177,10 +203,14 @@ class Linearizer {
       return shadow->result();
     }
     if (op.is(OpKind::Select))
-      return b.pure(OpKind::Select, {op.operand(0), derivative(op.operand(1)), derivative(op.operand(2))}, null->type);
+      return b.pure(OpKind::Select,
+                    {op.operand(0), derivative(op.operand(1)), derivative(op.operand(2))},
+                    null->type);
     if (!op.is_address() && !op.is_read() && !op.is(OpKind::Cast)) return null;
     if (op.is(OpKind::Cast)) return b.cast(derivative(op.operand(0)), null->type);
-    return through_shadow(op.operand(0), b, null, [&](const Builder& where, Value* shadow) { return step(op, where, shadow); });
+    return through_shadow(op.operand(0), b, null, [&](const Builder& where, Value* shadow) {
+      return step(op, where, shadow);
+    });
   }
 
   /// `op`, an address or a load of a pointer, taken from `shadow` in place of its first operand.
@@ -195,14 +225,19 @@ class Linearizer {
   }
 
   /// Runs `use` on the shadow of `pointer`, or gives `otherwise` where there is none.
-  Value* through_shadow(Value* pointer, const Builder& b, Value* otherwise, llvm::function_ref<Value*(const Builder&, Value*)> use) {
+  Value* through_shadow(Value* pointer, const Builder& b, Value* otherwise,
+                        llvm::function_ref<Value*(const Builder&, Value*)> use) {
     if (derivative(pointer)->is_constant()) return otherwise;
     if (!activity_.is_nullable(pointer)) return use(b, derivative(pointer));
     Value* base = derivative(base_of(pointer));
     const auto rebuild = [&](const auto& self, const Builder& where, const Value* p) -> Value* {
-      return p->op && p->op->is_address() ? step(*p->op, where, self(self, where, p->op->operand(0))) : base;
+      return p->op && p->op->is_address()
+                 ? step(*p->op, where, self(self, where, p->op->operand(0)))
+                 : base;
     };
-    const auto then = [&](const Builder& where) { return use(where, rebuild(rebuild, where, pointer)); };
+    const auto then = [&](const Builder& where) {
+      return use(where, rebuild(rebuild, where, pointer));
+    };
     Value* exists = b.binary(OpKind::Ne, base, zero(base->type));
     if (otherwise) return b.guarded(exists, then, otherwise);
     return then(b.at(*b.make_if(exists)->regions[0]));
@@ -228,7 +263,10 @@ class Linearizer {
       if (derivative(vector)->is_constant())
         shadows.push_back(new_shadow(after.at(&op), vector, "d_constants"));
       else if (activity_.is_nullable(vector))
-        throw Error(op.location, "cannot differentiate a move or swap of a vector that may or may not have a shadow", {{nullptr, "copy it instead"}});
+        throw Error(
+            op.location,
+            "cannot differentiate a move or swap of a vector that may or may not have a shadow",
+            {{nullptr, "copy it instead"}});
       else
         shadows.push_back(derivative(vector));
     }
@@ -267,7 +305,8 @@ bool specialize_calls(Program& program, const Entry& entry) {
     if (!op.callee) return;
     if (activity.is_active(op)) active.insert(op.callee);
     calls.push_back({&op, {}});
-    for (const Value* operand : op.operands()) calls.back().second.push_back(activity.is_varied(operand));
+    for (const Value* operand : op.operands())
+      calls.back().second.push_back(activity.is_varied(operand));
   });
   std::map<std::pair<const Function*, std::vector<bool>>, Function*> copies;
   for (const auto& [call, varied] : calls) {

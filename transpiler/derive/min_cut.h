@@ -11,7 +11,9 @@ class MinCut {
   static constexpr std::int64_t infinite = std::int64_t{1} << 50;
 
   std::size_t add_node(std::int64_t cost);
-  void add_edge(std::size_t from, std::size_t to) { connect(exit_of(from), entry_of(to), infinite); }
+  void add_edge(std::size_t from, std::size_t to) {
+    connect(exit_of(from), entry_of(to), infinite);
+  }
   void add_source(std::size_t node) { connect(source, entry_of(node), infinite); }
   void add_sink(std::size_t node) { connect(exit_of(node), sink, infinite); }
   /// Whether each node is in the cut. Of equally cheap cuts, it is the one nearest the sinks.

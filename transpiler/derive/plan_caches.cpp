@@ -12,9 +12,13 @@ namespace {
 class Planner {
  public:
   Planner(Program& program, const BackwardFunctions& backward, bool recompute)
-      : program_(program), backward_(backward), choice_(program, recompute), storage_(program, backward) {
+      : program_(program),
+        backward_(backward),
+        choice_(program, recompute),
+        storage_(program, backward) {
     walk(program, [&](Op& op) {
-      if (op.callee && op.shadow) (op.backward ? calls_[op.index].second : calls_[op.index].first) = &op;
+      if (op.callee && op.shadow)
+        (op.backward ? calls_[op.index].second : calls_[op.index].first) = &op;
     });
   }
 
@@ -24,7 +28,8 @@ class Planner {
       if (backward_.contains(function)) plan(*function, backward_.at(function)->body);
     plan(program_.root(), program_.root().body);
     rewrite(program_, [&](Op& op) {
-      if (op.is_allocation() && op.shadow && !op.backward && !choice_.can_be_made_later(op)) keep_alive(op);
+      if (op.is_allocation() && op.shadow && !op.backward && !choice_.can_be_made_later(op))
+        keep_alive(op);
       for (std::size_t i = 0; i < op.operands().size(); ++i)
         if (op.operand(i) == pending_tape()) op.set_operand(i, storage_.tape_for(*op.parent));
     });
@@ -38,7 +43,8 @@ class Planner {
  private:
   static bool pops(Op& loop) {
     bool found = false;
-    walk(loop, [&](Op& op) { found |= op.is(OpKind::Pop) || op.is(OpKind::VectorUndo) || op.callee; });
+    walk(loop,
+         [&](Op& op) { found |= op.is(OpKind::Pop) || op.is(OpKind::VectorUndo) || op.callee; });
     return found;
   }
 
@@ -67,14 +73,20 @@ class Planner {
     for (const auto& argument : function.body.arguments) passed_.insert(argument.get());
     for (const auto& [index, call] : calls_) {
       const Function& caller = call.first->parent->owner();
-      if (call.first->callee != &function || !llvm::is_contained(reachable_functions(*call.first->callee), &caller)) continue;
+      if (call.first->callee != &function ||
+          !llvm::is_contained(reachable_functions(*call.first->callee), &caller))
+        continue;
       for (const auto& argument : function.body.arguments)
         if (call.first->operand(argument->index) != argument.get()) passed_.erase(argument.get());
     }
   }
 
-  bool is_at_hand(const Value* value) const { return value->is_constant() || holds_both_sweeps(program_, *value->region()); }
-  bool is_free(const Value* value) const { return is_at_hand(value) || counted_by(value) || passed_.contains(value); }
+  bool is_at_hand(const Value* value) const {
+    return value->is_constant() || holds_both_sweeps(program_, *value->region());
+  }
+  bool is_free(const Value* value) const {
+    return is_at_hand(value) || counted_by(value) || passed_.contains(value);
+  }
 
   /// `value` as the backward sweep sees it at `use`.
   Value* obtain(Value* value, Op* use) {
@@ -102,12 +114,15 @@ class Planner {
   Value* pass_argument(const Value* argument) {
     const Function& function = *argument->argument_of->function;
     Parameter parameter = function.parameters[argument->index];
-    if (parameter.passing == Parameter::Passing::Object) parameter.passing = Parameter::Passing::Reference;
+    if (parameter.passing == Parameter::Passing::Object)
+      parameter.passing = Parameter::Passing::Reference;
     Value* twin = backward_.at(&function)->add_parameter(argument->type, argument->name, parameter);
     for (const auto& [index, call] : calls_) {
       if (call.first->callee != &function) continue;
       Value* given = call.first->operand(argument->index);
-      call.second->add_operand(given == argument ? twin : Builder(call.second).pure(OpKind::Recall, {given}, given->type));
+      call.second->add_operand(
+          given == argument ? twin
+                            : Builder(call.second).pure(OpKind::Recall, {given}, given->type));
     }
     return twin;
   }
@@ -116,7 +131,8 @@ class Planner {
   static void as_elements(Op& allocation, OpKind kind) {
     allocation.kind = kind;
     allocation.text.clear();
-    if (allocation.result()->pointee()->is_void()) allocation.result()->type = pointer_to(builtin_type("unsigned char"));
+    if (allocation.result()->pointee()->is_void())
+      allocation.result()->type = pointer_to(builtin_type("unsigned char"));
   }
 
   static Value* viewed_as(const Op& allocation, const Type* type) {
@@ -128,7 +144,8 @@ class Planner {
     if (allocation.is(OpKind::Local) && holds_both_sweeps(program_, *allocation.parent)) return;
     Value* old = allocation.result();
     Value* count = allocation.operands().empty() ? constant(int_type(), 1) : allocation.operand(0);
-    Op* kept = Builder(&allocation).make_like(allocation, {storage_.tape_for(*allocation.parent), count});
+    Op* kept =
+        Builder(&allocation).make_like(allocation, {storage_.tape_for(*allocation.parent), count});
     as_elements(*kept, OpKind::TapeAllocate);
     old->replace_uses_with(viewed_as(*kept, old->type));
     allocation.erase();

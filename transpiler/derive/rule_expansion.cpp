@@ -13,7 +13,8 @@ const Function& RuleExpansion::flattened(const Rule& rule) {
   import_function(flat, *rule.body);
   for (bool changed = true; changed;) {
     changed = inline_calls(flat, [](const Op&) { return true; });
-    for (const auto pass : {split_locals, promote_locals, simplify_expressions, simplify_control, remove_dead_code})
+    for (const auto pass :
+         {split_locals, promote_locals, simplify_expressions, simplify_control, remove_dead_code})
       changed |= pass(flat);
   }
   // The rule's own names, such as `r`, mean nothing where it is used.
@@ -26,9 +27,11 @@ const Function& RuleExpansion::flattened(const Rule& rule) {
   return flat.root();
 }
 
-std::pair<Value*, Value*> RuleExpansion::expand(Op& call, llvm::function_ref<Value*(const Value*)> tangent_of) {
+std::pair<Value*, Value*> RuleExpansion::expand(
+    Op& call, llvm::function_ref<Value*(const Value*)> tangent_of) {
   const Rule& rule = *call.external->rule;
-  if (!rule.body) throw Error(call.location, "the rule for '" + call.external->name + "' has an error");
+  if (!rule.body)
+    throw Error(call.location, "the rule for '" + call.external->name + "' has an error");
   const Builder builder(&call);
   // Stand-ins let `split` follow a tangent that is really the constant zero.
   std::vector<std::pair<Op*, Value*>> stand_ins;
@@ -50,8 +53,10 @@ std::pair<Value*, Value*> RuleExpansion::expand(Op& call, llvm::function_ref<Val
   }
   split(last_before->following(), &call);
   if (results[0]->linear || (!results[1]->linear && !results[1]->is_zero())) {
-    throw Error(rule.body->location, "a forward rule must be linear in its tangents, and its value must not depend on them",
-                {{call.location, "the rule is used here"}});
+    throw Error(
+        rule.body->location,
+        "a forward rule must be linear in its tangents, and its value must not depend on them",
+        {{call.location, "the rule is used here"}});
   }
   for (const auto& [stand_in, tangent] : stand_ins) {
     if (results[1] == stand_in->result()) results[1] = tangent;

@@ -16,7 +16,8 @@ void match_shape(const Builder& builder, Value* shadow, Value* primal);
 /// Copies the tangents and pointers of `from` into `to`, which has the right shape.
 void copy_shadow(const Builder& builder, Value* to, Value* from, Value* primal);
 /// Adds each tangent of `shadow`, times its twin in `weights`, to what reverse mode differentiates.
-void seed_shadow(const Builder& builder, Value* shadow, Value* weights, Value* primal, const std::string& function);
+void seed_shadow(const Builder& builder, Value* shadow, Value* weights, Value* primal,
+                 const std::string& function);
 /// Makes the derivative throw unless the vectors in `shadow` have their primals' sizes.
 void check_shape(const Builder& builder, Value* shadow, Value* primal, const std::string& function);
 

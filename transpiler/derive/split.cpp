@@ -11,21 +11,27 @@ bool is_tangent(const Value* value) { return value->linear || value->is_zero(); 
 bool uses_tangents_linearly(Op& op) {
   if (!op.regions.empty()) {
     bool agrees = true;
-    for_each_handover(op, [&](Value* from, Value* to) { agrees &= !to->linear || is_tangent(from); });
+    for_each_handover(op,
+                      [&](Value* from, Value* to) { agrees &= !to->linear || is_tangent(from); });
     return agrees;
   }
   if (op.is(OpKind::Yield) || llvm::none_of(op.operands(), is_linear)) return true;
   switch (op.kind) {
     case OpKind::Add:
     case OpKind::Sub:
-    case OpKind::Neg: return llvm::all_of(op.operands(), is_tangent);
-    case OpKind::Select: return llvm::all_of(op.operands().drop_front(), is_tangent);
-    case OpKind::Cast: return op.result()->type->is_float();
+    case OpKind::Neg:
+      return llvm::all_of(op.operands(), is_tangent);
+    case OpKind::Select:
+      return llvm::all_of(op.operands().drop_front(), is_tangent);
+    case OpKind::Cast:
+      return op.result()->type->is_float();
     case OpKind::Mul:
       if (op.operand(1)->linear) op.set_operands({op.operand(1), op.operand(0)});
       [[fallthrough]];
-    case OpKind::Div: return !op.operand(1)->linear;
-    default: return false;
+    case OpKind::Div:
+      return !op.operand(1)->linear;
+    default:
+      return false;
   }
 }
 
@@ -51,8 +57,10 @@ void split(Op* first, const Op* end) {
   }
   for_each_op([](Op& op) {
     if (!uses_tangents_linearly(op))
-      throw Error(op.location, "a forward rule must be linear in its tangents",
-                  {{nullptr, "only add tangents to each other, and multiply or divide them by other values"}});
+      throw Error(
+          op.location, "a forward rule must be linear in its tangents",
+          {{nullptr,
+            "only add tangents to each other, and multiply or divide them by other values"}});
   });
 }
 

@@ -8,7 +8,8 @@ namespace adjoin {
 namespace {
 
 bool reshapes_shadow(const Op& op) {
-  return op.shadow && (op.is(OpKind::VectorResize) || op.is(OpKind::VectorReserve) || op.is(OpKind::VectorSwap));
+  return op.shadow &&
+         (op.is(OpKind::VectorResize) || op.is(OpKind::VectorReserve) || op.is(OpKind::VectorSwap));
 }
 
 bool has_adjoint(Op& op) {
@@ -34,7 +35,8 @@ llvm::SetVector<Value*> outer_tangents(const Op& op) {
 
 class Transposer {
  public:
-  Transposer(Program& program, BackwardFunctions& backward) : program_(program), backward_(backward) {}
+  Transposer(Program& program, BackwardFunctions& backward)
+      : program_(program), backward_(backward) {}
 
   void run() {
     std::vector<Op*> calls;
@@ -45,7 +47,8 @@ class Transposer {
       functions.insert(op.callee);
     });
     for (Function* function : functions) {
-      Function& twin = *(backward_[function] = &program_.add_function(function->name + "_backward"));
+      Function& twin =
+          *(backward_[function] = &program_.add_function(function->name + "_backward"));
       twin.location = function->location;
       twin.comment = "The backward sweep of `" + function->name + "`.";
       function->comment = "The forward sweep of `" + function->name + "`.";
@@ -104,18 +107,23 @@ class Transposer {
       argument->replace_uses_with(zero(argument->type));
       function.erase_parameter(i);
     }
-    function.add_parameter(pointer_to(tape_type()), "tape", {Parameter::Passing::Reference, nullptr});
+    function.add_parameter(pointer_to(tape_type()), "tape",
+                           {Parameter::Passing::Reference, nullptr});
   }
 
-  Value* adjoint(const Value* tangent) const { return adjoints_.lookup_or(tangent, zero(tangent->type)); }
+  Value* adjoint(const Value* tangent) const {
+    return adjoints_.lookup_or(tangent, zero(tangent->type));
+  }
 
   void set(const Value* tangent, Value* adjoint) {
-    if (adjoint->op && adjoint->op->backward && adjoint->linear && adjoint->name.empty()) adjoint->name = tangent->name;
+    if (adjoint->op && adjoint->op->backward && adjoint->linear && adjoint->name.empty())
+      adjoint->name = tangent->name;
     adjoints_[tangent] = adjoint;
   }
 
   void add(const Builder& b, const Value* tangent, Value* term, OpKind sign = OpKind::Add) {
-    if (!tangent->is_constant()) set(tangent, b.linear(sign, {adjoint(tangent), term}, tangent->type));
+    if (!tangent->is_constant())
+      set(tangent, b.linear(sign, {adjoint(tangent), term}, tangent->type));
   }
 
   Value* recall(const Builder& b, Value* value) const {
@@ -125,7 +133,8 @@ class Transposer {
 
   /// `builder` may be in `region` itself, after the operations that it has now.
   void transpose(const Region& region, Builder builder) {
-    for (Op* op : llvm::reverse(region.snapshot())) {
+    const std::vector<Op*> ops = region.snapshot();
+    for (Op* op : llvm::reverse(ops)) {
       builder.location = op->location;
       if (op->linear) {
         transpose_linear(*op, builder);
@@ -150,7 +159,8 @@ class Transposer {
     if (op.results.empty()) return transpose_effect(op, b);
     Value* seed = adjoint(op.result());
     if (seed->is_zero()) return;
-    if (seed->op && seed->op->backward && seed->linear && seed->name == op.result()->name) seed->declared |= op.result()->declared;
+    if (seed->op && seed->op->backward && seed->linear && seed->name == op.result()->name)
+      seed->declared |= op.result()->declared;
     const auto scaled = [&] {
       Value* product = b.linear(op.kind, {seed, recall(b, op.operand(1))}, seed->type);
       if (product->op && product->op->linear && product != seed) product->op->strong = op.strong;
@@ -161,10 +171,13 @@ class Transposer {
       case OpKind::Sub:
         add(b, op.operand(0), seed);
         return add(b, op.operand(1), seed, op.kind);
-      case OpKind::Neg: return add(b, op.operand(0), seed, OpKind::Sub);
+      case OpKind::Neg:
+        return add(b, op.operand(0), seed, OpKind::Sub);
       case OpKind::Mul:
-      case OpKind::Div: return add(b, op.operand(0), scaled());
-      case OpKind::Cast: return add(b, op.operand(0), b.linear(OpKind::Cast, {seed}, op.operand(0)->type));
+      case OpKind::Div:
+        return add(b, op.operand(0), scaled());
+      case OpKind::Cast:
+        return add(b, op.operand(0), b.linear(OpKind::Cast, {seed}, op.operand(0)->type));
       case OpKind::Select: {
         Value* condition = recall(b, op.operand(0));
         Value* none = zero(seed->type);
@@ -204,14 +217,16 @@ class Transposer {
 
   void transpose_branch(Op& branch, const Builder& b) {
     const llvm::SetVector<Value*> outer = outer_tangents(branch);
-    const Values before(llvm::map_range(outer, [&](const Value* tangent) { return adjoint(tangent); }));
+    const Values before(
+        llvm::map_range(outer, [&](const Value* tangent) { return adjoint(tangent); }));
     Op* twin = b.make_if(recall(b, branch.operand(0)));
     pair(branch, *twin);
     for (const auto& [from, to] : llvm::zip(branch.regions, twin->regions)) {
       const Builder inside = b.at(*to);
       for (const auto& [tangent, value] : llvm::zip(outer, before)) adjoints_[tangent] = value;
       for (const auto& result : branch.results)
-        if (result->linear) add(inside, from->yield()->operand(result->index), adjoint(result.get()));
+        if (result->linear)
+          add(inside, from->yield()->operand(result->index), adjoint(result.get()));
       transpose(*from, inside);
       for (const Value* tangent : outer) to->yield()->add_operand(adjoint(tangent));
     }
@@ -246,10 +261,12 @@ class Transposer {
       carried.push_back(result->index);
       name_after(result.get(), twin->carried(twin->add_carried(adjoint(result.get()))));
     }
-    for (const Value* tangent : outer) name_after(tangent, twin->carried(twin->add_carried(adjoint(tangent))));
+    for (const Value* tangent : outer)
+      name_after(tangent, twin->carried(twin->add_carried(adjoint(tangent))));
     for (const auto& [k, i] : llvm::enumerate(carried)) add(inside, loop.next(i), twin->carried(k));
     transpose(loop.body(), inside);
-    for (const auto& [k, i] : llvm::enumerate(carried)) twin->body().yield()->set_operand(k, adjoint(loop.carried(i)));
+    for (const auto& [k, i] : llvm::enumerate(carried))
+      twin->body().yield()->set_operand(k, adjoint(loop.carried(i)));
     for (const auto& [k, tangent] : llvm::enumerate(outer)) {
       twin->body().yield()->set_operand(carried.size() + k, adjoint(tangent));
       name_after(tangent, twin->result(carried.size() + k));

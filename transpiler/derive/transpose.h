@@ -6,7 +6,8 @@
 
 namespace adjoin {
 
-/// For each function but the root that has a derivative, the function that holds its backward sweep.
+/// For each function but the root that has a derivative, the function that holds its backward
+/// sweep.
 using BackwardFunctions = std::map<const Function*, Function*>;
 
 /// Runs the linear half of the program backwards, turning tangents into adjoints.

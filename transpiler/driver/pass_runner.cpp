@@ -10,16 +10,29 @@
 namespace adjoin {
 
 std::vector<std::string_view> optional_pass_names() {
-  return {"share_expressions", "forward_memory", "hoist_invariants", "count_loops", "track_winners",
-          "mark_independent_loops", "fuse_sweeps", "recompute", "sum_in_registers", "mark_simd_loops"};
+  return {"share_expressions", "forward_memory",         "hoist_invariants", "count_loops",
+          "track_winners",     "mark_independent_loops", "fuse_sweeps",      "recompute",
+          "sum_in_registers",  "mark_simd_loops"};
 }
 
 std::vector<std::string_view> pass_names() {
-  std::vector<std::string_view> names = {
-      "lower", "stop_inactive_functions", "inline_small_calls", "inline_active_calls", "specialize_calls",
-      "split_locals", "promote_locals", "type_raw_memory", "simplify_expressions", "simplify_control",
-      "remove_dead_code", "purify_conditions", "linearize", "transpose", "release_unchanged_adjoints",
-      "plan_caches", "check_arguments"};
+  std::vector<std::string_view> names = {"lower",
+                                         "stop_inactive_functions",
+                                         "inline_small_calls",
+                                         "inline_active_calls",
+                                         "specialize_calls",
+                                         "split_locals",
+                                         "promote_locals",
+                                         "type_raw_memory",
+                                         "simplify_expressions",
+                                         "simplify_control",
+                                         "remove_dead_code",
+                                         "purify_conditions",
+                                         "linearize",
+                                         "transpose",
+                                         "release_unchanged_adjoints",
+                                         "plan_caches",
+                                         "check_arguments"};
   llvm::append_range(names, optional_pass_names());
   return names;
 }
@@ -29,7 +42,8 @@ bool PassRunner::is_enabled(std::string_view name) const {
          !(options_.disabled.contains("all") && llvm::is_contained(optional_pass_names(), name));
 }
 
-bool PassRunner::operator()(std::string_view name, Program& program, const std::function<bool(Program&)>& pass) const {
+bool PassRunner::operator()(std::string_view name, Program& program,
+                            const std::function<bool(Program&)>& pass) const {
   if (!is_enabled(name) || !pass(program)) return false;
   if (options_.print_after.contains(name) || options_.print_after.contains("all"))
     llvm::errs() << "// after " << name << "\n" << to_text(program);

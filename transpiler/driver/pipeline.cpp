@@ -63,7 +63,8 @@ void reverse(Program& program, const PassRunner& run) {
   // Prune before saving, or an adjoint that nobody reads would still cost a cache.
   prune(program, run);
   run("fuse_sweeps", program, fuse_sweeps);
-  run("plan_caches", program, [&](Program& p) { return plan_caches(p, backward, run.is_enabled("recompute")); });
+  run("plan_caches", program,
+      [&](Program& p) { return plan_caches(p, backward, run.is_enabled("recompute")); });
 }
 
 }  // namespace

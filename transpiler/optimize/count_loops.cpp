@@ -14,20 +14,24 @@ struct Step {
 std::optional<Step> step_of(const Op& loop, std::size_t i) {
   const Op* op = loop.next(i)->op;
   const Type* type = loop.carried(i)->type;
-  if (!op || type->is_float() || type->size < 4 || (!op->is(OpKind::Add) && !op->is(OpKind::Sub) && !op->is(OpKind::Offset)))
+  if (!op || type->is_float() || type->size < 4 ||
+      (!op->is(OpKind::Add) && !op->is(OpKind::Sub) && !op->is(OpKind::Offset)))
     return std::nullopt;
   const bool is_swapped = op->is(OpKind::Add) && op->operand(1) == loop.carried(i);
   Value* amount = op->operand(is_swapped ? 0 : 1);
-  if (op->operand(is_swapped ? 1 : 0) != loop.carried(i) || defined_inside(amount, &loop)) return std::nullopt;
+  if (op->operand(is_swapped ? 1 : 0) != loop.carried(i) || defined_inside(amount, &loop))
+    return std::nullopt;
   const bool is_negative = amount->is_constant() && amount->type->is_signed && amount->integer < 0;
-  return Step{is_negative ? constant(amount->type, -amount->integer) : amount, op->is(OpKind::Sub) != is_negative};
+  return Step{is_negative ? constant(amount->type, -amount->integer) : amount,
+              op->is(OpKind::Sub) != is_negative};
 }
 
 /// Where a counter stands after `count` steps.
 Value* advance(const Builder& builder, Value* start, Step step, Value* count) {
   const Type* type = start->type->is_pointer() ? long_type() : start->type;
   Value* distance = builder.mul(builder.cast(count, type), builder.cast(step.amount, type));
-  if (!start->type->is_pointer()) return builder.binary(step.down ? OpKind::Sub : OpKind::Add, start, distance);
+  if (!start->type->is_pointer())
+    return builder.binary(step.down ? OpKind::Sub : OpKind::Add, start, distance);
   return builder.offset(start, step.down ? builder.pure(OpKind::Neg, {distance}, type) : distance);
 }
 
@@ -39,12 +43,14 @@ bool replace_counters(Op& loop) {
     const Builder before(&loop);
     const Builder inside = before.at(loop.body().front());
     Value* index = loop.body().argument(0);
-    Value* done = loop.reversed ? inside.sub(inside.sub(loop.operand(1), constant(index->type, 1)), index)
-                                : inside.sub(index, loop.operand(0));
+    Value* done = loop.reversed
+                      ? inside.sub(inside.sub(loop.operand(1), constant(index->type, 1)), index)
+                      : inside.sub(index, loop.operand(0));
     Value* current = advance(inside, loop.initial(i), *step, done);
     if (current->op && current->op->parent == &loop.body()) current->inherit_name(loop.carried(i));
     loop.carried(i)->replace_uses_with(current);
-    Value* last = advance(before, loop.initial(i), *step, before.trip_count(loop.operand(0), loop.operand(1)));
+    Value* last = advance(before, loop.initial(i), *step,
+                          before.trip_count(loop.operand(0), loop.operand(1)));
     loop.result(i)->replace_uses_with(last);
     loop.erase_carried(i);
     changed = true;
@@ -62,8 +68,9 @@ struct Test {
 std::optional<Test> test_of(const Op& loop) {
   const Region& condition = *loop.regions[0];
   const Op* compare = condition.yield()->operand(0)->op;
-  if (!compare || !compare->is_comparison() ||
-      llvm::any_of(condition.ops, [](const auto& op) { return !op->is_pure() && !op->is(OpKind::Yield); }))
+  if (!compare || !compare->is_comparison() || llvm::any_of(condition.ops, [](const auto& op) {
+        return !op->is_pure() && !op->is(OpKind::Yield);
+      }))
     return std::nullopt;
   const bool is_flipped = defined_inside(compare->operand(1), &loop);
   Value* counter = compare->operand(is_flipped ? 1 : 0);
@@ -74,19 +81,29 @@ std::optional<Test> test_of(const Op& loop) {
     if (!counter->type->is_int() || counter->type->size > wide->type->size) return std::nullopt;
   }
   if (counter->argument_of != &condition || defined_inside(bound, &loop)) return std::nullopt;
-  static constexpr OpKind flipped[] = {OpKind::Eq, OpKind::Ne, OpKind::Gt, OpKind::Ge, OpKind::Lt, OpKind::Le};
-  return Test{counter->index, is_flipped ? flipped[static_cast<int>(compare->kind) - static_cast<int>(OpKind::Eq)] : compare->kind, bound};
+  static constexpr OpKind flipped[] = {OpKind::Eq, OpKind::Ne, OpKind::Gt,
+                                       OpKind::Ge, OpKind::Lt, OpKind::Le};
+  return Test{counter->index,
+              is_flipped ? flipped[static_cast<int>(compare->kind) - static_cast<int>(OpKind::Eq)]
+                         : compare->kind,
+              bound};
 }
 
 /// Whether the test stops the counter without its having to wrap around.
 bool is_countable(const Test& test, Step step, Value* start) {
   if (start->type->is_pointer() || test.comparison == OpKind::Ne) {
-    const bool stops = test.comparison == OpKind::Ne || test.comparison == (step.down ? OpKind::Gt : OpKind::Lt);
-    const bool may_wrap = start->type->is_int() && !start->type->is_signed && !(step.down ? test.bound : start)->is_zero();
-    return stops && !may_wrap && step.amount->is_constant(1) && same_shape(start->type, test.bound->type);
+    const bool stops =
+        test.comparison == OpKind::Ne || test.comparison == (step.down ? OpKind::Gt : OpKind::Lt);
+    const bool may_wrap = start->type->is_int() && !start->type->is_signed &&
+                          !(step.down ? test.bound : start)->is_zero();
+    return stops && !may_wrap && step.amount->is_constant(1) &&
+           same_shape(start->type, test.bound->type);
   }
-  if (test.bound->type != start->type && (step.down || !is_non_negative(Polynomial::of(start)))) return false;
-  if (step.down) return (test.comparison == OpKind::Gt || test.comparison == OpKind::Ge) && (start->type->is_signed || step.amount->is_constant(1));
+  if (test.bound->type != start->type && (step.down || !is_non_negative(Polynomial::of(start))))
+    return false;
+  if (step.down)
+    return (test.comparison == OpKind::Gt || test.comparison == OpKind::Ge) &&
+           (start->type->is_signed || step.amount->is_constant(1));
   return test.comparison == OpKind::Lt || test.comparison == OpKind::Le;
 }
 
@@ -100,7 +117,9 @@ bool convert(Op& loop) {
   Value* high = nullptr;
   const bool is_unit = start->type->is_int() && step->amount->is_constant(1);
   if (start->type->is_pointer()) {
-    high = builder.pure(OpKind::Distance, step->down ? Values{start, test->bound} : Values{test->bound, start}, long_type());
+    high = builder.pure(OpKind::Distance,
+                        step->down ? Values{start, test->bound} : Values{test->bound, start},
+                        long_type());
   } else {
     Value* one = constant(start->type, 1);
     Value* bound = builder.cast(test->bound, start->type);
@@ -123,12 +142,14 @@ bool convert(Op& loop) {
   loop.body().move_contents_before(counted->body().yield());
   if (is_unit) {
     loop.carried(test->counter)->replace_uses_with(counted->body().argument(0));
-    loop.result(test->counter)->replace_uses_with(advance(builder, start, *step, builder.trip_count(low, high)));
+    loop.result(test->counter)
+        ->replace_uses_with(advance(builder, start, *step, builder.trip_count(low, high)));
   }
   for (std::size_t i = 0; i < loop.results.size(); ++i) {
     if (is_unit && i == test->counter) continue;
     const std::size_t k = counted->add_carried(loop.initial(i));
-    for (const auto& [from, to] : {std::pair(loop.carried(i), counted->carried(k)), std::pair(loop.result(i), counted->result(k))}) {
+    for (const auto& [from, to] : {std::pair(loop.carried(i), counted->carried(k)),
+                                   std::pair(loop.result(i), counted->result(k))}) {
       to->type = from->type;
       to->linear = from->linear;
       to->inherit_name(from);
@@ -158,7 +179,8 @@ void move_condition_into_body(Op& loop) {
   Region& condition = *loop.regions[0];
   const Region& body = loop.body();
   const std::vector<Op*> work = body.snapshot();
-  for (const auto& argument : condition.arguments) argument->replace_uses_with(loop.carried(argument->index));
+  for (const auto& argument : condition.arguments)
+    argument->replace_uses_with(loop.carried(argument->index));
   condition.move_contents_before(body.yield());
   const Builder builder = Builder(&loop).at(body);
   Op* branch = builder.make_if(condition.yield()->operand(0));

@@ -29,10 +29,13 @@ class Forwarder {
         std::vector<Known> inherited = known;
         for (Known& each : inherited) each.unread_store = nullptr;
         // A number that is reloaded in a loop can be reloaded in its adjoint too.
-        if (op->is_loop()) std::erase_if(inherited, [](const Known& each) { return each.value->type->is_float(); });
+        if (op->is_loop())
+          std::erase_if(inherited, [](const Known& each) { return each.value->type->is_float(); });
         visit(*inner, std::move(inherited));
       }
-      if (const Known* old = op->is(OpKind::Store) ? find(known, OpKind::Load, op->operand(0)) : nullptr; old && old->unread_store)
+      if (const Known* old =
+              op->is(OpKind::Store) ? find(known, OpKind::Load, op->operand(0)) : nullptr;
+          old && old->unread_store)
         retire(old->unread_store);
       forget(known, *op, effects);
       remember(known, *op, effects);
@@ -47,7 +50,8 @@ class Forwarder {
 
  private:
   static Known* find(std::vector<Known>& known, OpKind read, const Value* pointer) {
-    const auto found = llvm::find_if(known, [&](const Known& each) { return each.read == read && each.pointer == pointer; });
+    const auto found = llvm::find_if(
+        known, [&](const Known& each) { return each.read == read && each.pointer == pointer; });
     return found == known.end() ? nullptr : &*found;
   }
 
@@ -56,7 +60,8 @@ class Forwarder {
   bool reuse(Op& read, std::vector<Known>& known) {
     const Known* same = find(known, read.kind, read.operand(0));
     if (!same) return false;
-    if (same->value->op && same->value->op->is_read() && same->value->name.empty()) same->value->name = read.result()->name;
+    if (same->value->op && same->value->op->is_read() && same->value->name.empty())
+      same->value->name = read.result()->name;
     read.result()->replace_uses_with(same->value);
     retire(&read);
     return true;
@@ -66,8 +71,9 @@ class Forwarder {
   Op* as_accumulate(Op* store, std::vector<Known>& known) {
     Op* sum = store->operand(1)->op;
     const Known* old = find(known, OpKind::Load, store->operand(0));
-    if (!old || !old->value->defined_by(OpKind::Load) || old->unread_store || !sum || !sum->result()->type->is_float() ||
-        sum->result()->users.size() != 1 || old->value->users.size() != 1 || sum->parent != store->parent)
+    if (!old || !old->value->defined_by(OpKind::Load) || old->unread_store || !sum ||
+        !sum->result()->type->is_float() || sum->result()->users.size() != 1 ||
+        old->value->users.size() != 1 || sum->parent != store->parent)
       return store;
     Value* term = nullptr;
     if (sum->is(OpKind::Add) && llvm::is_contained(sum->operands(), old->value)) {
@@ -89,14 +95,17 @@ class Forwarder {
     const Known* old = find(known, OpKind::Load, accumulate->operand(0));
     if (!old || !old->unread_store || !accumulate->linear) return accumulate;
     accumulate->kind = OpKind::Store;
-    accumulate->set_operand(1, Builder(accumulate).linear(OpKind::Add, {old->value, accumulate->operand(1)}, old->value->type));
+    accumulate->set_operand(
+        1, Builder(accumulate)
+               .linear(OpKind::Add, {old->value, accumulate->operand(1)}, old->value->type));
     changed_ = true;
     return accumulate;
   }
 
   static void forget(std::vector<Known>& known, const Op& op, const Effects& effects) {
     std::erase_if(known, [&](Known& each) {
-      if (op.is_access() && each.places.intersects(op.is(OpKind::Load) ? effects.reads : effects.writes) &&
+      if (op.is_access() &&
+          each.places.intersects(op.is(OpKind::Load) ? effects.reads : effects.writes) &&
           are_distinct_elements(op.operand(0), each.pointer))
         return false;
       if (effects.throws || each.places.intersects(effects.reads)) each.unread_store = nullptr;
@@ -110,7 +119,8 @@ class Forwarder {
     const auto places = [&] { return effects_.points_to().accessed(op.operand(0)); };
     if (effects.reads.empty() && effects.writes.empty()) {
       if (op.is(OpKind::Local) && op.operands().empty() && op.result()->pointee()->is_vector())
-        known.push_back({OpKind::VectorSize, op.result(), zero(size_type()), effects_.points_to().accessed(op.result())});
+        known.push_back({OpKind::VectorSize, op.result(), zero(size_type()),
+                         effects_.points_to().accessed(op.result())});
     } else if (op.is_read()) {
       known.push_back({op.kind, op.operand(0), op.result(), places()});
     } else if (op.is(OpKind::Store)) {

@@ -50,9 +50,11 @@ class ExpandedSizes {
   static constexpr std::size_t large = 2000;
 
   std::size_t of(const Function& function) {
-    if (const auto [known, is_new] = sizes_.try_emplace(&function, 0); !is_new) return known->second;
+    if (const auto [known, is_new] = sizes_.try_emplace(&function, 0); !is_new)
+      return known->second;
     std::size_t size = count_ops(function.body);
-    for (const Op* call : calls_in(function.body)) size = std::min(size + of(*call->callee), 2 * large);
+    for (const Op* call : calls_in(function.body))
+      size = std::min(size + of(*call->callee), 2 * large);
     return sizes_[&function] = size;
   }
 
@@ -76,7 +78,8 @@ bool inline_small_calls(Program& program) {
     for (Op* call : calls_in(function->body)) {
       if (unsettled.contains(call->callee)) {
         unsettled.insert(function);
-      } else if (!call->shadow && (!call->external || is_accessor(*call->callee)) && !is_recursive(*call->callee)) {
+      } else if (!call->shadow && (!call->external || is_accessor(*call->callee)) &&
+                 !is_recursive(*call->callee)) {
         inline_call(*call);
         unsettled.insert(function);
       }

@@ -12,7 +12,8 @@ namespace adjoin {
 /// Inlines calls that cannot be left to the original function, and accessors that would hide
 /// indices and sizes from the analyses.
 bool inline_small_calls(Program& program);
-/// Inlines the calls that `wanted` picks, unless they are recursive, or large and made in several places.
+/// Inlines the calls that `wanted` picks, unless they are recursive, or large and made in several
+/// places.
 bool inline_calls(Program& program, llvm::function_ref<bool(const Op&)> wanted);
 /// Rewrites the functions named by ADJOIN_INACTIVE so that nothing in them has a derivative.
 bool stop_inactive_functions(Program& program);
@@ -31,11 +32,13 @@ bool simplify_expressions(Program& program);
 bool simplify_control(Program& program);
 /// Computes each pure expression once.
 bool share_expressions(Program& program);
-/// Reuses loaded and stored values, drops overwritten stores, and turns `x = x + y` into Accumulate.
+/// Reuses loaded and stored values, drops overwritten stores, and turns `x = x + y` into
+/// Accumulate.
 bool forward_memory(Program& program);
 bool remove_dead_code(Program& program);
 /// The operations that running `program` needs. `roots` may disown some with effects or Recalls.
-llvm::DenseSet<const Op*> live_ops(const Program& program, llvm::function_ref<bool(const Op&)> roots);
+llvm::DenseSet<const Op*> live_ops(const Program& program,
+                                   llvm::function_ref<bool(const Op&)> roots);
 
 /// Moves sizes and addresses that do not change out of loops.
 bool hoist_invariants(Program& program);

@@ -7,18 +7,25 @@ namespace adjoin {
 namespace {
 
 bool is_direct_access(const Op& user, const Value* local) {
-  return user.is_access() && !user.unaligned && !llvm::is_contained(user.operands().drop_front(), local);
+  return user.is_access() && !user.unaligned &&
+         !llvm::is_contained(user.operands().drop_front(), local);
 }
 
 /// Whether a call only reads the scalar, before it changes anything, and keeps no pointer to it.
 bool only_reads(const Op& call, const Value* local) {
   if (!call.is(OpKind::Call)) return false;
-  const auto reads = [&](const auto& self, const Op& site, const Value* pointer, int depth) -> bool {
-    return depth < 4 && llvm::all_of(site.callee->body.arguments, [&](const auto& argument) {
-      return site.operand(argument->index) != pointer || llvm::all_of(argument->users, [&](const Op* user) {
-        return user->is(OpKind::Load) || (user->is(OpKind::Call) && self(self, *user, argument.get(), depth + 1));
-      });
-    });
+  const auto reads = [&](const auto& self, const Op& site, const Value* pointer,
+                         int depth) -> bool {
+    return depth < 4 && llvm::all_of(
+                            site.callee->body.arguments,
+                            [&](const auto& argument) {
+                              return site.operand(argument->index) != pointer ||
+                                     llvm::all_of(argument->users, [&](const Op* user) {
+                                       return user->is(OpKind::Load) ||
+                                              (user->is(OpKind::Call) &&
+                                               self(self, *user, argument.get(), depth + 1));
+                                     });
+                            });
   };
   return reads(reads, call, local, 0);
 }
@@ -26,7 +33,9 @@ bool only_reads(const Op& call, const Value* local) {
 /// `list.push_back(i)` takes the address of `i`. Handing it a copy lets `i` be a value.
 void pass_copies(Value* local) {
   const auto is_copy = [&] { return local->name.empty() && local->users.size() <= 2; };
-  if (is_copy() || !llvm::all_of(local->users, [&](const Op* user) { return is_direct_access(*user, local) || only_reads(*user, local); }))
+  if (is_copy() || !llvm::all_of(local->users, [&](const Op* user) {
+        return is_direct_access(*user, local) || only_reads(*user, local);
+      }))
     return;
   for (Op* user : llvm::to_vector(local->users)) {
     const auto* position = llvm::find(user->operands(), local);
@@ -48,12 +57,14 @@ class Promoter {
     });
     for (Value* local : scalars) {
       pass_copies(local);
-      if (llvm::all_of(local->users, [&](const Op* user) { return is_direct_access(*user, local); }))
+      if (llvm::all_of(local->users,
+                       [&](const Op* user) { return is_direct_access(*user, local); }))
         current_[local] = zero(local->pointee());
     }
     if (current_.empty()) return false;
     rewrite(function.body, [&](Op& op) {
-      if (op.is(OpKind::While) && !assigned_in(*op.regions[0], op).empty()) move_condition_into_body(op);
+      if (op.is(OpKind::While) && !assigned_in(*op.regions[0], op).empty())
+        move_condition_into_body(op);
     });
     visit(function.body);
     for (Value* local : scalars)
@@ -67,14 +78,16 @@ class Promoter {
   Locals assigned_in(const Region& region, const Op& owner) const {
     Locals locals;
     walk(region, [&](Op& op) {
-      if (op.is_access() && !op.is(OpKind::Load) && current_.contains(op.operand(0)) && !defined_inside(op.operand(0), &owner))
+      if (op.is_access() && !op.is(OpKind::Load) && current_.contains(op.operand(0)) &&
+          !defined_inside(op.operand(0), &owner))
         locals.insert(op.operand(0));
     });
     return locals;
   }
 
   void assign(Value* local, Value* value) {
-    if (value->op && !value->op->is_allocation() && !value->op->is(OpKind::Global) && value->op->regions.empty())
+    if (value->op && !value->op->is_allocation() && !value->op->is(OpKind::Global) &&
+        value->op->regions.empty())
       value->inherit_name(local);
     else if (value->op && !value->declared && !value->op->is(OpKind::Local))
       value->inherit_name(local);
@@ -101,7 +114,8 @@ class Promoter {
       } else {
         const Values terms = {current_[local], op->operand(1)};
         const Builder builder(op);
-        assign(local, op->linear ? builder.linear(OpKind::Add, terms, local->pointee()) : builder.add(terms[0], terms[1]));
+        assign(local, op->linear ? builder.linear(OpKind::Add, terms, local->pointee())
+                                 : builder.add(terms[0], terms[1]));
       }
       op->erase();
     }
@@ -130,7 +144,8 @@ class Promoter {
     }
     for (const auto& region : loop.regions) {
       const std::size_t start = region->arguments.size() - locals.size();
-      for (const auto& [i, local] : llvm::enumerate(locals)) define(local, region->argument(start + i));
+      for (const auto& [i, local] : llvm::enumerate(locals))
+        define(local, region->argument(start + i));
       visit(*region);
     }
     for (const auto& [i, local] : llvm::enumerate(locals)) {

@@ -7,9 +7,12 @@ namespace {
 bool is_never_read(const Value* pointer) {
   return llvm::all_of(pointer->users, [&](const Op* user) {
     if (user->is_address()) return is_never_read(user->result());
-    if (user->is(OpKind::VectorData)) return !contains(pointer->pointee()->element, Type::Kind::Vector) && is_never_read(user->result());
+    if (user->is(OpKind::VectorData))
+      return !contains(pointer->pointee()->element, Type::Kind::Vector) &&
+             is_never_read(user->result());
     const bool writes = user->is(OpKind::Store) || user->is(OpKind::Accumulate) ||
-                        ((user->is(OpKind::VectorResize) || user->is(OpKind::VectorReserve)) && user->operands().size() == 2);
+                        ((user->is(OpKind::VectorResize) || user->is(OpKind::VectorReserve)) &&
+                         user->operands().size() == 2);
     return writes && !llvm::is_contained(user->operands().drop_front(), pointer);
   });
 }
@@ -30,7 +33,9 @@ class Liveness {
 
  private:
   bool has_effect(const Op& op) {
-    if (op.is_pure() || op.is_read() || op.is_allocation() || !op.regions.empty() || op.is(OpKind::Yield)) return false;
+    if (op.is_pure() || op.is_read() || op.is_allocation() || !op.regions.empty() ||
+        op.is(OpKind::Yield))
+      return false;
     if (op.is(OpKind::Call) || op.is(OpKind::Opaque) || op.is(OpKind::Seed)) return true;
     Value* base = base_of(op.operand(0));
     if (base->defined_by(OpKind::VectorData)) base = base_of(base->op->operand(0));
@@ -55,7 +60,8 @@ class Liveness {
   void trace(const Value* value) {
     const Op* op = value->op ? value->op : value->argument_of->parent;
     keep(op);
-    if (!op || op->regions.empty() || (op->is(OpKind::For) && value == op->body().argument(0))) return;
+    if (!op || op->regions.empty() || (op->is(OpKind::For) && value == op->body().argument(0)))
+      return;
     const std::size_t i = value->index - (op->is(OpKind::For) && !value->op ? 1 : 0);
     need(op->result(i));
     for (const auto& region : op->regions)
@@ -69,13 +75,16 @@ class Liveness {
 
 }  // namespace
 
-llvm::DenseSet<const Op*> live_ops(const Program& program, llvm::function_ref<bool(const Op&)> roots) {
+llvm::DenseSet<const Op*> live_ops(const Program& program,
+                                   llvm::function_ref<bool(const Op&)> roots) {
   return Liveness(program, roots).ops;
 }
 
 bool remove_dead_code(Program& program) {
   const Liveness live(program, [](const Op&) { return true; });
-  const auto is_dead = [&](const Op& op) { return !op.is(OpKind::Yield) && !live.ops.contains(&op); };
+  const auto is_dead = [&](const Op& op) {
+    return !op.is(OpKind::Yield) && !live.ops.contains(&op);
+  };
   // Dead values may use one another in circles, so all uses go before any definition does.
   bool changed = false;
   walk(program, [&](Op& op) {

@@ -8,8 +8,13 @@ namespace {
 using Key = std::tuple<OpKind, Values, const Type*, std::int64_t, std::string, bool, bool>;
 
 Key key_of(const Op& op) {
-  return {op.kind, Values(op.operands()), without_const(op.result()->type), op.index,
-          op.external ? op.external->text : op.text, op.linear, op.strong};
+  return {op.kind,
+          Values(op.operands()),
+          without_const(op.result()->type),
+          op.index,
+          op.external ? op.external->text : op.text,
+          op.linear,
+          op.strong};
 }
 
 bool share(const Region& region, std::map<Key, Value*>& available) {

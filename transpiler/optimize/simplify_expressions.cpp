@@ -6,7 +6,8 @@ namespace adjoin {
 namespace {
 
 OpKind opposite(OpKind comparison) {
-  static constexpr OpKind opposites[] = {OpKind::Ne, OpKind::Eq, OpKind::Ge, OpKind::Gt, OpKind::Le, OpKind::Lt};
+  static constexpr OpKind opposites[] = {OpKind::Ne, OpKind::Eq, OpKind::Ge,
+                                         OpKind::Gt, OpKind::Le, OpKind::Lt};
   return opposites[static_cast<int>(comparison) - static_cast<int>(OpKind::Eq)];
 }
 
@@ -34,8 +35,11 @@ Value* simplify_cast(const Op& op, const Builder& builder) {
   const Type* middle = op.operand(0)->type;
   const Type* last = op.result()->type;
   const bool keeps_value = middle->size > first->size && (middle->is_signed || !first->is_signed);
-  const bool integers = first->is_int() && middle->is_int() && last->is_int() && (keeps_value || last->size <= middle->size);
-  return integers || (first->is_pointer() && last->is_pointer()) ? builder.cast(inner->operand(0), last) : nullptr;
+  const bool integers = first->is_int() && middle->is_int() && last->is_int() &&
+                        (keeps_value || last->size <= middle->size);
+  return integers || (first->is_pointer() && last->is_pointer())
+             ? builder.cast(inner->operand(0), last)
+             : nullptr;
 }
 
 Value* simplify_select(const Op& op, const Builder& builder) {
@@ -44,19 +48,27 @@ Value* simplify_select(const Op& op, const Builder& builder) {
   Value* b = op.operand(2);
   if (!a->type->is_bool()) return nullptr;
   if (b->is_constant()) {
-    return b->is_zero() ? builder.binary(OpKind::And, condition, a) : builder.binary(OpKind::Or, builder.negate(condition), a);
+    return b->is_zero() ? builder.binary(OpKind::And, condition, a)
+                        : builder.binary(OpKind::Or, builder.negate(condition), a);
   }
   if (!a->is_constant()) return nullptr;
-  return a->is_zero() ? builder.binary(OpKind::And, builder.negate(condition), b) : builder.binary(OpKind::Or, condition, b);
+  return a->is_zero() ? builder.binary(OpKind::And, builder.negate(condition), b)
+                      : builder.binary(OpKind::Or, condition, b);
 }
 
 Value* simplify_linear(const Op& op, const Builder& builder) {
   const Type* type = op.result()->type;
-  const auto negated = [&](std::size_t i) { return op.operand(i)->defined_by(OpKind::Neg) ? op.operand(i)->op->operand(0) : nullptr; };
-  if (op.is(OpKind::Sub) && op.operand(0)->is_zero()) return builder.linear(OpKind::Neg, {op.operand(1)}, type);
-  if (op.is(OpKind::Sub) && negated(1)) return builder.linear(OpKind::Add, {op.operand(0), negated(1)}, type);
-  if (op.is(OpKind::Add) && negated(1)) return builder.linear(OpKind::Sub, {op.operand(0), negated(1)}, type);
-  if (op.is(OpKind::Mul) && op.operand(1)->is_constant(-1)) return builder.linear(OpKind::Neg, {op.operand(0)}, type);
+  const auto negated = [&](std::size_t i) {
+    return op.operand(i)->defined_by(OpKind::Neg) ? op.operand(i)->op->operand(0) : nullptr;
+  };
+  if (op.is(OpKind::Sub) && op.operand(0)->is_zero())
+    return builder.linear(OpKind::Neg, {op.operand(1)}, type);
+  if (op.is(OpKind::Sub) && negated(1))
+    return builder.linear(OpKind::Add, {op.operand(0), negated(1)}, type);
+  if (op.is(OpKind::Add) && negated(1))
+    return builder.linear(OpKind::Sub, {op.operand(0), negated(1)}, type);
+  if (op.is(OpKind::Mul) && op.operand(1)->is_constant(-1))
+    return builder.linear(OpKind::Neg, {op.operand(0)}, type);
   return nullptr;
 }
 
@@ -65,13 +77,19 @@ Value* merge_constants(const Op& op, const Builder& builder) {
   const Op* inner = op.operand(0)->op;
   if (!inner || !op.operand(1)->is_constant() || op.operand(0)->declared) return nullptr;
   const bool both_offsets = op.is(OpKind::Offset) && inner->is(OpKind::Offset);
-  const bool both_sums = op.result()->type->is_int() && (inner->is(OpKind::Add) || inner->is(OpKind::Sub));
+  const bool both_sums =
+      op.result()->type->is_int() && (inner->is(OpKind::Add) || inner->is(OpKind::Sub));
   if ((!both_offsets && !both_sums) || !inner->operand(1)->is_constant()) return nullptr;
-  const auto step = [](const Op& each) { return each.is(OpKind::Sub) ? -each.operand(1)->integer : each.operand(1)->integer; };
-  if (std::abs(op.operand(1)->integer / 2) > 1 << 20 || std::abs(inner->operand(1)->integer / 2) > 1 << 20) return nullptr;
+  const auto step = [](const Op& each) {
+    return each.is(OpKind::Sub) ? -each.operand(1)->integer : each.operand(1)->integer;
+  };
+  if (std::abs(op.operand(1)->integer / 2) > 1 << 20 ||
+      std::abs(inner->operand(1)->integer / 2) > 1 << 20)
+    return nullptr;
   const std::int64_t total = step(op) + step(*inner);
   if (both_offsets) return builder.offset(inner->operand(0), constant(int_type(), total));
-  return builder.binary(total < 0 ? OpKind::Sub : OpKind::Add, inner->operand(0), constant(op.result()->type, std::abs(total)));
+  return builder.binary(total < 0 ? OpKind::Sub : OpKind::Add, inner->operand(0),
+                        constant(op.result()->type, std::abs(total)));
 }
 
 Value* simplify_power(const Op& op, const Builder& builder) {
@@ -87,24 +105,31 @@ Value* simplify(const Op& op, const Builder& builder) {
   if (op.linear) return simplify_linear(op, builder);
   const Op* first = op.operands().empty() ? nullptr : op.operand(0)->op;
   switch (op.kind) {
-    case OpKind::Cast: return simplify_cast(op, builder);
-    case OpKind::Select: return simplify_select(op, builder);
-    case OpKind::Opaque: return simplify_power(op, builder);
-    case OpKind::Distance: return distance(builder, op.operand(0), op.operand(1));
+    case OpKind::Cast:
+      return simplify_cast(op, builder);
+    case OpKind::Select:
+      return simplify_select(op, builder);
+    case OpKind::Opaque:
+      return simplify_power(op, builder);
+    case OpKind::Distance:
+      return distance(builder, op.operand(0), op.operand(1));
     case OpKind::Add:
     case OpKind::Sub:
-    case OpKind::Offset: return merge_constants(op, builder);
+    case OpKind::Offset:
+      return merge_constants(op, builder);
     case OpKind::Not:
       if (!first || !first->is_comparison() || first->operand(0)->type->is_float()) return nullptr;
       return builder.binary(opposite(first->kind), first->operand(0), first->operand(1));
-    default: break;
+    default:
+      break;
   }
   if (!op.is_comparison()) return nullptr;
   if (op.operand(0)->type->is_pointer()) {
     Value* gap = distance(builder, op.operand(0), op.operand(1));
     return gap ? builder.binary(op.kind, gap, zero(long_type())) : nullptr;
   }
-  const bool tests_bool = op.is(OpKind::Ne) && op.operand(1)->is_zero() && first && first->is(OpKind::Cast) && first->operand(0)->type->is_bool();
+  const bool tests_bool = op.is(OpKind::Ne) && op.operand(1)->is_zero() && first &&
+                          first->is(OpKind::Cast) && first->operand(0)->type->is_bool();
   return tests_bool ? first->operand(0) : nullptr;
 }
 
@@ -112,8 +137,11 @@ Value* simplify(const Op& op, const Builder& builder) {
 bool access_each_choice(Op& access) {
   const Op* choice = access.operand(0)->defined_by(OpKind::Select);
   if (!choice || access.linear || !access.operand(0)->pointee()->is_scalar() ||
-      llvm::none_of(choice->operands().drop_front(), [](Value* p) { return p->defined_by(OpKind::Local) || p->defined_by(OpKind::Select); }) ||
-      llvm::any_of(choice->result()->users, [](const Op* user) { return !user->is_access() && !user->is(OpKind::Select); }))
+      llvm::none_of(
+          choice->operands().drop_front(),
+          [](Value* p) { return p->defined_by(OpKind::Local) || p->defined_by(OpKind::Select); }) ||
+      llvm::any_of(choice->result()->users,
+                   [](const Op* user) { return !user->is_access() && !user->is(OpKind::Select); }))
     return false;
   const Builder builder(&access);
   Op* branch = builder.make_if(choice->operand(0));
@@ -144,7 +172,8 @@ bool simplify_expressions(Program& program) {
       changed |= access_each_choice(op);
     } else if (Value* simpler = op.is_pure() ? simplify(op, Builder(&op)) : nullptr) {
       // A value that already existed keeps the name that it has.
-      if (simpler->op && simpler->op->following() == &op && simpler->users.empty()) simpler->inherit_name(op.result());
+      if (simpler->op && simpler->op->following() == &op && simpler->users.empty())
+        simpler->inherit_name(op.result());
       op.result()->replace_uses_with(simpler);
       op.erase();
       changed = true;

@@ -19,7 +19,8 @@ bool stays_inside(Value* part, bool is_element) {
   if (!type->is_scalar() && !type->is_record() && !is_element) return true;
   if (type->is_record() || type->is_array()) return parts_of(part).has_value();
   return llvm::all_of(part->users, [&](const Op* user) {
-    if (type->is_vector()) return user->kind >= OpKind::VectorData && user->kind <= OpKind::VectorUndo;
+    if (type->is_vector())
+      return user->kind >= OpKind::VectorData && user->kind <= OpKind::VectorUndo;
     return user->is_access() && !llvm::is_contained(user->operands().drop_front(), part);
   });
 }
@@ -39,11 +40,13 @@ std::optional<Parts> parts_of(Value* object) {
     for (Op* step : llvm::to_vector(user->result()->users)) {
       if (step->is(OpKind::Offset)) {
         const Value* index = step->operand(1);
-        if (!index->is_constant() || static_cast<std::uint64_t>(index->integer) >= type->length) return std::nullopt;
+        if (!index->is_constant() || static_cast<std::uint64_t>(index->integer) >= type->length)
+          return std::nullopt;
         parts[index->integer].push_back(step->result());
       } else if (step->is_access() || step->is_address()) {
         if (llvm::is_contained(step->operands().drop_front(), user->result())) return std::nullopt;
-        Op* first = Builder(step).make(OpKind::Offset, {user->result(), zero(int_type())}, user->result()->type);
+        Op* first = Builder(step).make(OpKind::Offset, {user->result(), zero(int_type())},
+                                       user->result()->type);
         step->set_operand(0, first->result());
         parts[0].push_back(first->result());
       } else {
@@ -63,8 +66,11 @@ bool split(Op& local) {
   if (!parts) return false;
   const Type* type = object->pointee();
   for (const auto& [number, addresses] : *parts) {
-    const bool is_whole = type->fields.size() == 1 || (type->is_record() && type->fields[number].access == Field::Access::Base);
-    std::string name = type->is_record() ? llvm::StringRef(type->fields[number].name).trim('_').str() : std::to_string(number);
+    const bool is_whole = type->fields.size() == 1 ||
+                          (type->is_record() && type->fields[number].access == Field::Access::Base);
+    std::string name = type->is_record()
+                           ? llvm::StringRef(type->fields[number].name).trim('_').str()
+                           : std::to_string(number);
     if (is_whole && (!object->name.empty() || name.starts_with("M_")))
       name = object->name;
     else if (!object->name.empty() || type->is_array())
@@ -95,14 +101,16 @@ bool fix_size(Op& local) {
   }
   if (!resize || resize->parent != local.parent || !element->is_plain) return false;
   for (const Op* op = &local; op != resize; op = op->following())
-    if (llvm::any_of(vector->users, [&](const Op* user) { return encloses(op, user); })) return false;
+    if (llvm::any_of(vector->users, [&](const Op* user) { return encloses(op, user); }))
+      return false;
   Op* array = Builder(resize).make_like(local, {resize->operand(1)});
   array->result()->type = pointer_to(element);
   array->zeroed = true;
   resize->erase();
   while (!vector->users.empty()) {
     Op* user = vector->users.back();
-    user->result()->replace_uses_with(user->is(OpKind::VectorData) ? array->result() : array->operand(0));
+    user->result()->replace_uses_with(user->is(OpKind::VectorData) ? array->result()
+                                                                   : array->operand(0));
     user->erase();
   }
   local.erase();
@@ -118,7 +126,9 @@ bool drop_guard(Op& guard) {
       guard.erase();
       return true;
     }
-    walk(*op, [&](Op& inner) { throws |= inner.is(OpKind::Call) || (inner.external && inner.external->throws); });
+    walk(*op, [&](Op& inner) {
+      throws |= inner.is(OpKind::Call) || (inner.external && inner.external->throws);
+    });
   }
   return false;
 }
@@ -134,7 +144,8 @@ bool split_locals(Program& program) {
   });
   bool changed = false;
   for (Op* guard : guards) changed |= drop_guard(*guard);
-  for (Op* local : locals) changed |= local->result()->pointee()->is_vector() ? fix_size(*local) : split(*local);
+  for (Op* local : locals)
+    changed |= local->result()->pointee()->is_vector() ? fix_size(*local) : split(*local);
   // Takes back the offsets that `parts_of` made for objects that stayed whole.
   rewrite(program, [](Op& op) {
     if (op.is(OpKind::Offset) && op.operand(1)->is_zero()) op.replace_with(op.operand(0));

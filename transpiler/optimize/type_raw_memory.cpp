@@ -8,7 +8,8 @@ bool is_raw(const Type* type) { return type->is_void() || without_extents(type)-
 
 /// The pointer that was cast to `void*`.
 Value* typed(Value* pointer) {
-  while (pointer->defined_by(OpKind::Cast) && is_raw(pointer->pointee()) && pointer->op->operand(0)->type->is_pointer())
+  while (pointer->defined_by(OpKind::Cast) && is_raw(pointer->pointee()) &&
+         pointer->op->operand(0)->type->is_pointer())
     pointer = pointer->op->operand(0);
   return pointer;
 }
@@ -16,10 +17,12 @@ Value* typed(Value* pointer) {
 /// `bytes / size`, if that is seen to be whole.
 Value* divide(const Builder& builder, Value* bytes, std::int64_t size) {
   if (size == 1) return bytes;
-  if (bytes->is_constant()) return bytes->integer % size == 0 ? constant(bytes->type, bytes->integer / size) : nullptr;
+  if (bytes->is_constant())
+    return bytes->integer % size == 0 ? constant(bytes->type, bytes->integer / size) : nullptr;
   const Op* product = bytes->defined_by(OpKind::Mul);
   for (std::size_t i = 0; product && i < 2; ++i)
-    if (Value* quotient = divide(builder, product->operand(i), size)) return builder.mul(quotient, product->operand(1 - i));
+    if (Value* quotient = divide(builder, product->operand(i), size))
+      return builder.mul(quotient, product->operand(1 - i));
   return nullptr;
 }
 
@@ -37,19 +40,23 @@ bool matters(const Type* type) {
 }
 
 /// Calls `visit` with the address of each scalar in `to`, and of its twin in `from`.
-void for_each_scalar(const Builder& builder, Value* to, Value* from, llvm::function_ref<void(const Builder&, Value*, Value*)> visit) {
+void for_each_scalar(const Builder& builder, Value* to, Value* from,
+                     llvm::function_ref<void(const Builder&, Value*, Value*)> visit) {
   const Type* type = to->pointee();
   if (type->is_scalar()) visit(builder, to, from);
   for (std::size_t i = 0; i < type->fields.size(); ++i)
     for_each_scalar(builder, builder.field(to, i), builder.field(from, i), visit);
   if (!type->is_array()) return;
-  builder.repeat(constant(int_type(), static_cast<std::int64_t>(type->length)), [&](const Builder& inner, Value* i) {
-    for_each_scalar(inner, inner.offset(inner.decay(to), i), inner.offset(inner.decay(from), i), visit);
-  });
+  builder.repeat(constant(int_type(), static_cast<std::int64_t>(type->length)),
+                 [&](const Builder& inner, Value* i) {
+                   for_each_scalar(inner, inner.offset(inner.decay(to), i),
+                                   inner.offset(inner.decay(from), i), visit);
+                 });
 }
 
 Value* viewed_as(const Builder& builder, Value* pointer, const Type* type) {
-  while (pointer->pointee()->is_array() && !same_shape(pointer->pointee(), type)) pointer = builder.decay(pointer);
+  while (pointer->pointee()->is_array() && !same_shape(pointer->pointee(), type))
+    pointer = builder.decay(pointer);
   return builder.cast(pointer, pointer_to(type, pointer->type->points_to_const));
 }
 
@@ -68,7 +75,8 @@ bool expand(Op& op) {
 
   const Builder builder(&op);
   const Type* type = to_type;
-  Value* count = same_shape(to_type, from_type) ? element_count(builder, op.operand(2), type) : nullptr;
+  Value* count =
+      same_shape(to_type, from_type) ? element_count(builder, op.operand(2), type) : nullptr;
   if (!count) {
     type = uniform_scalar(to_type);
     if (!type || type != uniform_scalar(from_type)) return false;
@@ -79,15 +87,20 @@ bool expand(Op& op) {
   from = viewed_as(builder, from, type);
   const auto move_all = [&](const Builder& where) {
     return where.repeat(count, [&](const Builder& body, Value* i) {
-      for_each_scalar(body, body.offset(to, i), body.offset(from, i), [&](const Builder& b, Value* target, Value* source) {
-        Value* value = fills ? zero(target->pointee()) : b.load(source);
-        if (!fills) value->op->unaligned = raw_from;
-        b.store(target, value)->unaligned = raw_to;
-      });
+      for_each_scalar(body, body.offset(to, i), body.offset(from, i),
+                      [&](const Builder& b, Value* target, Value* source) {
+                        Value* value = fills ? zero(target->pointee()) : b.load(source);
+                        if (!fills) value->op->unaligned = raw_from;
+                        b.store(target, value)->unaligned = raw_to;
+                      });
     });
   };
-  const auto is_object = [](Value* pointer) { return base_of(pointer)->op && base_of(pointer)->op->is_allocation(); };
-  const auto is_given = [](Value* pointer) { return base_of(pointer)->argument_of && base_of(pointer)->argument_of->function; };
+  const auto is_object = [](Value* pointer) {
+    return base_of(pointer)->op && base_of(pointer)->op->is_allocation();
+  };
+  const auto is_given = [](Value* pointer) {
+    return base_of(pointer)->argument_of && base_of(pointer)->argument_of->function;
+  };
   const bool apart = base_of(to) != base_of(from) && (is_object(to) || is_object(from)) &&
                      (is_object(to) || is_given(to)) && (is_object(from) || is_given(from));
   if (op.text == "memmove" && !apart) {

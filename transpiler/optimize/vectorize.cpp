@@ -25,7 +25,8 @@ bool is_invariant(Value* value, const Op& loop, std::vector<Op*>& chain) {
 void sum_in_register(Op& accumulate, Op& loop, llvm::ArrayRef<Op*> address) {
   const Type* type = accumulate.operand(1)->type;
   const std::size_t k = loop.add_carried(zero(type));
-  Value* sum = Builder(&accumulate).linear(OpKind::Add, {loop.carried(k), accumulate.operand(1)}, type);
+  Value* sum =
+      Builder(&accumulate).linear(OpKind::Add, {loop.carried(k), accumulate.operand(1)}, type);
   for (Value* value : {loop.carried(k), loop.result(k), sum}) {
     value->name = base_of(accumulate.operand(0))->name + "_sum";
     value->linear = true;
@@ -33,7 +34,8 @@ void sum_in_register(Op& accumulate, Op& loop, llvm::ArrayRef<Op*> address) {
   loop.body().yield()->set_operand(k, sum);
   // The address is only sure to be good if the loop ran.
   const Builder after = Builder(&accumulate).at(loop.following());
-  const Builder inside = after.at(*after.make_if(after.binary(OpKind::Lt, loop.operand(0), loop.operand(1)))->regions[0]);
+  const Builder inside = after.at(
+      *after.make_if(after.binary(OpKind::Lt, loop.operand(0), loop.operand(1)))->regions[0]);
   Cloner cloner;
   for (const Op* op : address) cloner.clone(*op, inside);
   inside.make_like(accumulate, {cloner[accumulate.operand(0)], loop.result(k)});
@@ -48,13 +50,19 @@ bool suits_lanes(const Op& loop, bool exact, const EffectAnalysis& effects) {
   if (trips.is_constant() && trips.constant_term() <= too_short) return false;
   if (loop.reversed) return false;
   for (std::size_t i = 0; i < loop.results.size(); ++i)
-    if (!loop.result(i)->type->is_float() || !is_sum(loop, i) || (exact && !loop.result(i)->linear)) return false;
+    if (!loop.result(i)->type->is_float() || !is_sum(loop, i) || (exact && !loop.result(i)->linear))
+      return false;
   std::vector<const Op*> accesses;
   for (const auto& op : loop.body().ops) {
     const bool is_cheap_call = op->is(OpKind::Opaque) && is_cheap_math(*op);
-    if (op->is(OpKind::Yield) || op->is(OpKind::VectorData) || is_cheap_call || (op->is_pure() && !op->is(OpKind::Opaque))) continue;
-    const auto stride = op->is_access() && !op->unaligned ? stride_of(op->operand(0), loop) : std::nullopt;
-    if (!stride || (!stride->is_zero() && *stride != Polynomial(1)) || op->operand(0)->defined_by(OpKind::Field)) return false;
+    if (op->is(OpKind::Yield) || op->is(OpKind::VectorData) || is_cheap_call ||
+        (op->is_pure() && !op->is(OpKind::Opaque)))
+      continue;
+    const auto stride =
+        op->is_access() && !op->unaligned ? stride_of(op->operand(0), loop) : std::nullopt;
+    if (!stride || (!stride->is_zero() && *stride != Polynomial(1)) ||
+        op->operand(0)->defined_by(OpKind::Field))
+      return false;
     accesses.push_back(op.get());
   }
   bool writes = false;
@@ -63,7 +71,8 @@ bool suits_lanes(const Op& loop, bool exact, const EffectAnalysis& effects) {
     writes = true;
     std::vector<const Op*> related;
     for (const Op* other : accesses)
-      if (effects.of_itself(*write).conflicts_with(effects.of_itself(*other))) related.push_back(other);
+      if (effects.of_itself(*write).conflicts_with(effects.of_itself(*other)))
+        related.push_back(other);
     if (related.empty() || !touch_distinct_elements(loop, related)) return false;
   }
   return !loop.results.empty() || (writes && accesses.size() > 2);
@@ -77,12 +86,14 @@ bool sum_in_registers(Program& program) {
   walk(program, [&](Op& accumulate) {
     const Op* loop = accumulate.parent_op();
     std::vector<Op*> address;
-    if (!accumulate.is(OpKind::Accumulate) || !accumulate.linear || !loop || !loop->is(OpKind::For) ||
-        !is_innermost(*loop) || !is_invariant(accumulate.operand(0), *loop, address))
+    if (!accumulate.is(OpKind::Accumulate) || !accumulate.linear || !loop ||
+        !loop->is(OpKind::For) || !is_innermost(*loop) ||
+        !is_invariant(accumulate.operand(0), *loop, address))
       return;
     bool is_only_added_to = true;
     walk(loop->body(), [&](Op& op) {
-      is_only_added_to &= op.is(OpKind::Accumulate) || !effects.of_itself(op).conflicts_with(effects.of_itself(accumulate));
+      is_only_added_to &= op.is(OpKind::Accumulate) ||
+                          !effects.of_itself(op).conflicts_with(effects.of_itself(accumulate));
     });
     if (is_only_added_to) chosen.push_back(&accumulate);
   });
