@@ -1,6 +1,7 @@
 #pragma once
 
 #include "transpiler/emit/expression_printer.h"
+#include "transpiler/emit/loop_exits.h"
 #include "transpiler/emit/names.h"
 #include "transpiler/emit/prepare.h"
 #include "transpiler/ir/request.h"
@@ -78,6 +79,7 @@ class FunctionPrinter {
   const Helper* helper_;
   InliningPlan plan_;
   Variables variables_;
+  LoopExits exits_;
   Names names_;
   ExpressionPrinter expressions_;
 

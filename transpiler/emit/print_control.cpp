@@ -45,10 +45,18 @@ FunctionPrinter::Block FunctionPrinter::nested(const Region& region) {
   Block outer = std::exchange(block_, {});
   print_operations(region);
   std::vector<Copy> copies;
-  for (const auto& result : region.parent->results)
-    copies.push_back(
-        {variables_.of(result.get()), region.yield()->operand(result->index), result->index});
+  bool breaks = false;
+  for (const auto& result : region.parent->results) {
+    const Value* next = region.yield()->operand(result->index);
+    if (!exits_.is_flag(result.get()))
+      copies.push_back({variables_.of(result.get()), next, result->index});
+    else if (next->is_constant())
+      breaks = !next->is_zero();
+    else if (!exits_.is_flag(next))
+      line("if (" + expressions_.value(next).text + ") break");
+  }
   copy_in_parallel(std::move(copies));
+  if (breaks) line("break");
   return std::exchange(block_, std::move(outer));
 }
 
@@ -78,7 +86,8 @@ void FunctionPrinter::print_branch(const Op& op) {
 void FunctionPrinter::start_loop(const Op& loop) {
   std::vector<Copy> copies;
   for (std::size_t i = 0; i < loop.results.size(); ++i)
-    copies.push_back({variables_.of(loop.result(i)), loop.initial(i), i});
+    if (!exits_.is_flag(loop.result(i)))
+      copies.push_back({variables_.of(loop.result(i)), loop.initial(i), i});
   copy_in_parallel(std::move(copies));
   declare_anchored(loop);
 }
@@ -135,7 +144,14 @@ void FunctionPrinter::print_while(const Op& loop) {
   Block outer = std::exchange(block_, {});
   print_operations(test);
   Block body = std::exchange(block_, std::move(outer));
-  const std::string head = body.empty() ? expressions_.value(condition).text : "true";
+  std::vector<std::string> tests;
+  if (body.empty()) {
+    const auto conjuncts = exits_.tests(loop);
+    for (const Value* conjunct : conjuncts)
+      tests.push_back(expressions_.value(conjunct).at(conjuncts.size() > 1 ? Precedence::Comparison
+                                                                           : Precedence::Comma));
+  }
+  const std::string head = tests.empty() ? "true" : llvm::join(tests, " && ");
   if (!body.empty()) body.push_back("if (" + expressions_.negation(condition).text + ") break;\n");
   llvm::append_range(body, nested(loop.body()));
   block_.push_back(controlled("while (" + head + ")", body));

@@ -11,6 +11,7 @@ FunctionPrinter::FunctionPrinter(const Function& function, const ProgramContext&
       helper_(context.helpers.contains(&function) ? &context.helpers.at(&function) : nullptr),
       plan_(function, context.effects),
       variables_(function, plan_),
+      exits_(function, plan_, variables_),
       names_(function, context.is_reserved),
       expressions_(plan_, variables_, context.helpers, context.file) {
   for (const auto& argument : function.body.arguments) context.file.require(argument->type);
@@ -109,7 +110,8 @@ std::string FunctionPrinter::declaration(Variable& variable, bool is_const) {
 
 void FunctionPrinter::declare_anchored(const Op& op) {
   for (Variable* variable : variables_.anchored_at(&op))
-    if (!variable->is_declared()) line(declaration(*variable));
+    if (!variable->is_declared() && !exits_.is_flag(variable->namesake))
+      line(declaration(*variable));
 }
 
 /// Gives the first result of `op` to its variable.
