@@ -45,7 +45,7 @@ Helpers describe_helpers(llvm::ArrayRef<Function*> functions, FileScope& file) {
 
 std::string in_namespaces(std::string text, const std::vector<std::string>& namespaces) {
   for (const std::string& opening : llvm::reverse(namespaces))
-    text = opening + " {\n" + text + "}  // " + llvm::StringRef(opening).rtrim().str() + "\n";
+    text = opening + " {\n\n" + text + "\n}  // " + llvm::StringRef(opening).rtrim().str() + "\n";
   return text;
 }
 

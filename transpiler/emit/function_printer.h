@@ -49,11 +49,14 @@ class FunctionPrinter {
   void declare_anchored(const Op& op);
   void define(const Op& op);
   void define(Variable& variable, Expression value);
+  /// Assigns the result of `op` with `+=` or under an `if`, if it builds on the variable's value.
+  bool try_update(Variable& target, const Op& op);
   void assign(Variable& target, const Value* source);
   void copy_in_parallel(std::vector<Copy> copies);
 
   // print_control.cpp
   void print_operations(const Region& region);
+  void print_region(const Region& region);
   Block nested(const Region& region);
   void print_branch(const Op& op);
   bool reads_better_as_statement(const Op& branch) const;

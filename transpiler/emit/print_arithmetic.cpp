@@ -86,6 +86,22 @@ std::optional<OpKind> opposite(const Op& comparison) {
   return comparison.is(OpKind::Gt) ? OpKind::Le : OpKind::Lt;
 }
 
+/// The inequality that holds with its operands exchanged.
+OpKind mirrored(OpKind kind) {
+  if (kind == OpKind::Lt) return OpKind::Gt;
+  if (kind == OpKind::Le) return OpKind::Ge;
+  return kind == OpKind::Gt ? OpKind::Lt : OpKind::Le;
+}
+
+/// The bases of an opaque class are not known. A C-style cast adjusts the address if there is a
+/// need to, as from a std::stringstream to its std::ostream.
+bool may_be_related(const Type* a, const Type* b) {
+  const auto is_class = [](const Type* type) {
+    return type->is_opaque() || type->is_record() || type->is_vector();
+  };
+  return is_class(a) && is_class(b) && (a->is_opaque() || b->is_opaque());
+}
+
 bool derives_from(const Type* derived, const Type* base) {
   return llvm::any_of(derived->fields, [&](const Field& field) {
     return field.access == Field::Access::Base &&
@@ -186,6 +202,8 @@ Expression ExpressionPrinter::binary(OpKind kind, const Value* a, const Value* b
   if ((kind == OpKind::Add || kind == OpKind::Sub) && has_minus(b) && !a->is_constant())
     return combine(kind == OpKind::Add ? OpKind::Sub : OpKind::Add, value(a), without_minus(b),
                    type);
+  if (kind >= OpKind::Lt && kind <= OpKind::Ge && a->is_constant() && !b->is_constant())
+    return binary(mirrored(kind), b, a, type);
   const auto [left, right] = balanced(a, b, type->is_bool());
   return combine(kind, left, right, type);
 }
@@ -304,8 +322,10 @@ Expression ExpressionPrinter::conversion(const Op& op) const {
                            to->element->name.starts_with("adjoin::Same<");
   const bool is_related = from->element->is_void() || to->element->is_void() ||
                           derives_from(to->element, from->element);
-  return cast(is_related && !is_function ? "static" : "reinterpret",
-              pointer_to(to->element, to->points_to_const || source.type->points_to_const), source);
+  const Type* type = pointer_to(to->element, to->points_to_const || source.type->points_to_const);
+  if (!is_function && !is_related && may_be_related(from->element, to->element))
+    return {"(" + spell(type) + ")" + source.at(Precedence::Unary), Precedence::Unary, type};
+  return cast(is_related && !is_function ? "static" : "reinterpret", type, source);
 }
 
 std::string ExpressionPrinter::increment(const Value* amount, bool subtracts) const {

@@ -39,10 +39,7 @@ void FunctionPrinter::print_operations(const Region& region) {
 }
 
 /// The statements of a branch or a loop's body, ending with the copies that its Yield stands for.
-FunctionPrinter::Block FunctionPrinter::nested(const Region& region) {
-  const Names::Scope scope(names_);
-  const llvm::SaveAndRestore sweep(is_backward_);
-  Block outer = std::exchange(block_, {});
+void FunctionPrinter::print_region(const Region& region) {
   print_operations(region);
   std::vector<Copy> copies;
   bool breaks = false;
@@ -57,6 +54,13 @@ FunctionPrinter::Block FunctionPrinter::nested(const Region& region) {
   }
   copy_in_parallel(std::move(copies));
   if (breaks) line("break");
+}
+
+FunctionPrinter::Block FunctionPrinter::nested(const Region& region) {
+  const Names::Scope scope(names_);
+  const llvm::SaveAndRestore sweep(is_backward_);
+  Block outer = std::exchange(block_, {});
+  print_region(region);
   return std::exchange(block_, std::move(outer));
 }
 
@@ -71,6 +75,10 @@ void FunctionPrinter::print_branch(const Op& op) {
   if (plan_.is_expression(&op) && !reads_better_as_statement(op)) return define(op);
   declare_anchored(op);
   const Block then = nested(*op.regions[0]);
+  if (!then.empty() && then.back() == "break;\n") {
+    block_.push_back(controlled("if (" + expressions_.value(op.operand(0)).text + ")", then));
+    return print_region(*op.regions[1]);
+  }
   const Block otherwise = nested(*op.regions[1]);
   if (then.empty() && !otherwise.empty())
     return block_.push_back(

@@ -94,7 +94,9 @@ void FunctionPrinter::quote(const Op& op) {
   const Location location = user_location(op.location);
   if (!op.backward || !location || location->statement.empty() || location->in_library) return;
   const llvm::StringRef statement = location->statement;
-  if (statement.starts_with("for (") || statement.starts_with("while (")) return;
+  if (statement.starts_with("for (") || statement.starts_with("while (") ||
+      statement.starts_with("do "))
+    return;
   std::string text =
       location->file + ":" + std::to_string(location->line) + ": " + statement.rtrim(';').str();
   if (text == last_quote_) return;
@@ -117,11 +119,7 @@ void FunctionPrinter::declare_anchored(const Op& op) {
 /// Gives the first result of `op` to its variable.
 void FunctionPrinter::define(const Op& op) {
   Variable& variable = *variables_.of(op.result());
-  if (variable.is_declared()) {
-    if (const auto update =
-            expressions_.update({variable.name, Precedence::Postfix, variable.type}, op))
-      return line(*update);
-  }
+  if (try_update(variable, op)) return;
   define(variable, expressions_.compute(op));
 }
 
@@ -143,14 +141,35 @@ void FunctionPrinter::define(Variable& variable, Expression value) {
        value.argument());
 }
 
+bool FunctionPrinter::try_update(Variable& target, const Op& op) {
+  if (!target.is_declared()) return false;
+  const Expression name{target.name, Precedence::Postfix, target.type};
+  if (const auto update = expressions_.update(name, op)) {
+    line(*update);
+    return true;
+  }
+  if (!op.is(OpKind::Select) && !plan_.is_expression(&op)) return false;
+  const auto side = [&](std::size_t i) {
+    return op.is(OpKind::If) ? op.regions[i]->yield()->operand(0) : op.operand(i + 1);
+  };
+  const bool keeps_if_true = variables_.of(side(0)) == &target;
+  if (keeps_if_true == (variables_.of(side(1)) == &target)) return false;
+  const Value* changed = side(keeps_if_true ? 1 : 0);
+  const bool is_computed = changed->op && plan_.is_inlined(changed->op);
+  const std::optional<std::string> update =
+      is_computed ? expressions_.update(name, *changed->op) : std::nullopt;
+  const Expression test =
+      keeps_if_true ? expressions_.negation(op.operand(0)) : expressions_.value(op.operand(0));
+  line("if (" + test.text + ") " +
+       (update ? *update
+               : target.name + " = " + expressions_.converted(changed, target.type).argument()));
+  return true;
+}
+
 void FunctionPrinter::assign(Variable& target, const Value* source) {
   const bool is_computed = source->op && plan_.is_inlined(source->op);
   if (is_computed) quote(*source->op);
-  if (is_computed && target.is_declared()) {
-    if (const auto update =
-            expressions_.update({target.name, Precedence::Postfix, target.type}, *source->op))
-      return line(*update);
-  }
+  if (is_computed && try_update(target, *source->op)) return;
   const std::string value = expressions_.converted(source, target.type).argument();
   line((target.is_declared() ? target.name : declaration(target)) + " = " + value);
 }

@@ -130,6 +130,7 @@ void Variables::merge_namesakes() {
     const auto absorbs = [&](Variable* outer) {
       const Op* anchor = variable.anchor;
       if (!anchor || !is_in_scope(outer->anchor, anchor)) return false;
+      if (anchor->backward != (outer->anchor && outer->anchor->backward)) return false;
       bool is_update = false;
       for (const Value* operand : anchor->operands())
         plan_.for_each_leaf(operand, [&](const Value* leaf) { is_update |= of(leaf) == outer; });
