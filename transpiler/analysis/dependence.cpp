@@ -117,6 +117,22 @@ bool is_sum(const Op& loop, std::size_t i) {
   return follow_sum(loop.carried(i), loop.body()) == i;
 }
 
+std::optional<std::vector<const Op*>> invariant_formula(const Value* value, const Op& loop) {
+  constexpr std::size_t longest = 32;
+  std::vector<const Op*> formula;
+  const auto collect = [&](const auto& self, const Value* part) -> bool {
+    const Op* op = part->op;
+    if (!defined_inside(part, &loop) || llvm::is_contained(formula, op)) return true;
+    if (!op || !op->is_pure() || op->parent != &loop.body() || formula.size() > longest)
+      return false;
+    for (const Value* operand : op->operands())
+      if (!self(self, operand)) return false;
+    formula.push_back(op);
+    return true;
+  };
+  return collect(collect, value) ? std::optional(formula) : std::nullopt;
+}
+
 std::optional<Polynomial> stride_of(Value* pointer, const Op& loop) {
   const auto strided = as_strided(pointer, loop);
   return strided ? std::optional(strided->stride) : std::nullopt;

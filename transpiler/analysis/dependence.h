@@ -17,6 +17,10 @@ bool touch_distinct_elements(const Op& loop, llvm::ArrayRef<const Op*> accesses)
 bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses,
                 const Timeline& timeline);
 
+/// If `value` is pure and the same in every iteration of `loop`, the operations of the loop that
+/// compute it, in order.
+std::optional<std::vector<const Op*>> invariant_formula(const Value* value, const Op& loop);
+
 /// How many elements `pointer` moves on in each iteration of `loop`, if that is fixed.
 std::optional<Polynomial> stride_of(Value* pointer, const Op& loop);
 

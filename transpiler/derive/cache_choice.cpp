@@ -80,12 +80,16 @@ std::int64_t CacheChoice::cost_of(const Value* value) const {
   if (into_later_.contains(value)) return MinCut::infinite;
   constexpr std::int64_t trips = 8;
   constexpr std::int64_t most = 1 << 24;
-  auto cost = static_cast<std::int64_t>(value->type->size);
+  auto cost = static_cast<std::int64_t>(16 * value->type->size);
   for (const Region* region = value->region();
        region->parent && !holds_both_sweeps(program_, *region); region = region->parent->parent)
     if (region->parent->is_loop() && cost < most) cost *= trips;
   // An address says less to a reader, and to the compiler, than the index that it came from.
-  return value->op && value->op->is_address() ? 2 * cost + 1 : cost;
+  if (value->op && value->op->is_address()) return 2 * cost + 1;
+  // Other things being equal, store what the user has a name for.
+  const bool is_nameless =
+      value->op && value->op->is_pure() && !value->op->is(OpKind::Opaque) && !value->declared;
+  return is_nameless ? cost + 1 : cost;
 }
 
 llvm::DenseSet<const Value*> CacheChoice::choose(llvm::ArrayRef<Value*> needed,

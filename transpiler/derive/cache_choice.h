@@ -22,9 +22,13 @@ class CacheChoice {
   /// Whether `allocation`, a shadow, is used by the backward sweep alone, which can then make it.
   bool can_be_made_later(const Op& allocation) const { return made_later_.contains(&allocation); }
 
+  /// Whether the backward sweep would get the same value if it repeated `read`.
+  bool is_still_there(const Op& read);
+  const EffectAnalysis& effects() const { return effects_; }
+
  private:
   bool can_recompute(const Value* value);
-  bool is_still_there(const Op& read);
+
   const Region& scope_of(const Op& op) const;
   std::int64_t cost_of(const Value* value) const;
 

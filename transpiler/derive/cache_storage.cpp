@@ -34,7 +34,9 @@ std::string explain(const Value* value) {
   if (!op)
     why = value->argument_of->parent ? "which each iteration overwrites"
                                      : "which differs between calls";
-  else if (op->is_read())
+  else if (op->is_read() ||
+           (op->is(OpKind::If) &&
+            op->regions[0]->yield()->operand(value->index)->defined_by(OpKind::Load)))
     why = "which is overwritten or freed later";
   else if (op->is(OpKind::Opaque) || op->is(OpKind::Call) || op->is_loop())
     why = "which is not computed twice";
@@ -182,7 +184,8 @@ Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> loops, con
   }
   allocation->comment = explain(value) + ": " + size + " bytes";
   Value* array = allocation->result();
-  array->name = "saved_" + stem_of(value);
+  array->name =
+      value->defined_by(OpKind::TapeAllocate) ? value->name + "_rows" : "saved_" + stem_of(value);
   if (allocation->operands().empty()) array = outside.decay(array);
 
   llvm::SmallVector<const Op*> twins;

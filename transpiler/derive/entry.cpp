@@ -129,6 +129,7 @@ bool check_arguments(Program& program, const Entry& entry) {
   check->inactive = true;
   Builder builder(first);
   builder.backward = false;
+  builder.location = nullptr;
   builder.make(OpKind::Opaque, operands)->external = check;
   return true;
 }

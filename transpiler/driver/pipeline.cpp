@@ -1,6 +1,7 @@
 #include "transpiler/driver/pipeline.h"
 
 #include "transpiler/derive/fuse_sweeps.h"
+#include "transpiler/derive/hoist_cached_loads.h"
 #include "transpiler/derive/independent_loops.h"
 #include "transpiler/derive/linearize.h"
 #include "transpiler/derive/plan_caches.h"
@@ -63,6 +64,7 @@ void reverse(Program& program, const PassRunner& run) {
   // Prune before saving, or an adjoint that nobody reads would still cost a cache.
   prune(program, run);
   run("fuse_sweeps", program, fuse_sweeps);
+  run("hoist_cached_loads", program, hoist_cached_loads);
   run("plan_caches", program,
       [&](Program& p) { return plan_caches(p, backward, run.is_enabled("recompute")); });
 }

@@ -123,7 +123,10 @@ const Rule* Lowering::lower_rule(const Annotations::Rule& annotation, const Func
   wrapper.name = tangent->getNameAsString();
   wrapper.in_library = true;
   Builder builder(wrapper.body);
-  builder.location = wrapper.location = location;
+  auto hidden = std::make_shared<SourcePoint>(*location);
+  hidden->in_library = true;  // Messages and comments skip the wrapper, and name the call.
+  builder.location = hidden;
+  wrapper.location = location;
   try {
     Function& body = function(definition);
     Values arguments;

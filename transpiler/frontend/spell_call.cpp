@@ -63,7 +63,8 @@ bool FunctionLowering::spell_call(const CallSite& site, External& external) cons
   const bool is_library = in_library(callee);
   const std::string plain_name = callee->getNameAsString();
   const bool is_internal =
-      is_library && plain_name.starts_with('_') && callee->hasBody() && !external.rule;
+      is_library && callee->hasBody() && !external.rule &&
+      (plain_name.starts_with('_') || types.qualified_name(callee).starts_with("adjoin::detail::"));
   if (!types.is_nameable(callee) || is_internal) return false;
   external.needs_exact_types = is_overloaded(callee) && !is_library;
   if (llvm::isa<clang::CXXConstructorDecl>(callee)) {

@@ -11,18 +11,7 @@ bool is_innermost(const Op& loop) {
   return loop.is(OpKind::For) && !has_loop;
 }
 
-/// Whether `value` is the same in every iteration. If so, `chain` computes it, in order.
-bool is_invariant(Value* value, const Op& loop, std::vector<Op*>& chain) {
-  if (!defined_inside(value, &loop)) return true;
-  Op* op = value->op;
-  if (!op || !op->is_pure() || op->parent != &loop.body() || chain.size() > 32) return false;
-  for (Value* operand : op->operands())
-    if (!is_invariant(operand, loop, chain)) return false;
-  chain.push_back(op);
-  return true;
-}
-
-void sum_in_register(Op& accumulate, Op& loop, llvm::ArrayRef<Op*> address) {
+void sum_in_register(Op& accumulate, Op& loop, llvm::ArrayRef<const Op*> address) {
   const Type* type = accumulate.operand(1)->type;
   const std::size_t k = loop.add_carried(zero(type));
   Value* sum =
@@ -82,26 +71,23 @@ bool suits_lanes(const Op& loop, bool exact, const EffectAnalysis& effects) {
 
 bool sum_in_registers(Program& program) {
   const EffectAnalysis effects(program);
-  std::vector<Op*> chosen;
+  std::vector<std::pair<Op*, std::vector<const Op*>>> chosen;
   walk(program, [&](Op& accumulate) {
     const Op* loop = accumulate.parent_op();
-    std::vector<Op*> address;
     if (!accumulate.is(OpKind::Accumulate) || !accumulate.linear || !loop ||
-        !loop->is(OpKind::For) || !is_innermost(*loop) ||
-        !is_invariant(accumulate.operand(0), *loop, address))
+        !loop->is(OpKind::For) || !is_innermost(*loop))
       return;
+    const auto address = invariant_formula(accumulate.operand(0), *loop);
+    if (!address) return;
     bool is_only_added_to = true;
     walk(loop->body(), [&](Op& op) {
       is_only_added_to &= op.is(OpKind::Accumulate) ||
                           !effects.of_itself(op).conflicts_with(effects.of_itself(accumulate));
     });
-    if (is_only_added_to) chosen.push_back(&accumulate);
+    if (is_only_added_to) chosen.emplace_back(&accumulate, *address);
   });
-  for (Op* accumulate : chosen) {
-    std::vector<Op*> address;
-    is_invariant(accumulate->operand(0), *accumulate->parent_op(), address);
+  for (const auto& [accumulate, address] : chosen)
     sum_in_register(*accumulate, *accumulate->parent_op(), address);
-  }
   return !chosen.empty();
 }
 
