@@ -34,7 +34,7 @@ BUILDS = {
     "gcc": Build("g++", ["-O2"]),
     "clang": Build("clang++-22", ["-O2"]),
     "sanitized": Build("clang++-22", ["-O0", *SANITIZERS]),
-    "unoptimized": Build("g++", ["-O0"], optimized=False),
+    "unoptimized": Build("g++", ["-O0", "-DUNOPTIMIZED"], optimized=False),
 }
 
 

@@ -1,4 +1,5 @@
 // Jumps become flags: a jump sets one, what follows is guarded by it, and loops test it.
+#include <clang/AST/StmtOpenMP.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "transpiler/frontend/lowering.h"
@@ -51,6 +52,11 @@ bool steps_own_counters(const Stmt* loop, const clang::Expr* step) {
          !target->getDecl()->getType()->isReferenceType();
 }
 
+/// Compilers build a local that is always the one returned in the result's place, with no copy.
+bool is_built_in_result(const clang::VarDecl* variable) {
+  return variable && variable->isNRVOVariable() && variable->getType()->isRecordType();
+}
+
 std::string describe(const Stmt* s) {
   if (isa<clang::AsmStmt>(s)) return "inline assembly";
   if (isa<clang::CXXTryStmt>(s)) return "a 'try' block; exceptions may only pass through";
@@ -84,6 +90,10 @@ FunctionLowering::Exits FunctionLowering::statement_in_full(const Stmt* s) {
     discard(e);
     return {};
   }
+  // Without -fopenmp no directive starts a thread, and `simd` is only ever a hint.
+  if (const auto* directive = dyn_cast<clang::OMPExecutableDirective>(s);
+      directive && (unit_.context.getLangOpts().OpenMPSimd || isa<clang::OMPSimdDirective>(s)))
+    return directive->hasAssociatedStmt() ? statement(directive->getRawStmt()) : Exits{};
   switch (s->getStmtClass()) {
     case Stmt::NullStmtClass:
       return {};
@@ -272,6 +282,7 @@ FunctionLowering::Exits FunctionLowering::lower_switch(const clang::SwitchStmt& 
 }
 
 FunctionLowering::Exits FunctionLowering::lower_return(const clang::ReturnStmt& s) {
+  if (is_built_in_result(s.getNRVOCandidate())) return jump(return_flag_);
   if (const Expr* e = s.getRetValue(); e && result_) {
     or_opaque(e, result_, [&]() -> Value* {
       initialize(result_, e);
@@ -332,7 +343,7 @@ void FunctionLowering::declare(const clang::VarDecl& variable) {
     object->name = name;
   } else {
     if (!e && variables_.contains(&variable)) return;
-    object = b_.local(unit_.types.lower(type), name);
+    object = is_built_in_result(&variable) ? result_ : b_.local(unit_.types.lower(type), name);
     object->declared = !function_.in_library && !name.empty();
     variables_[&variable] = object;
     if (e) {
@@ -345,7 +356,7 @@ void FunctionLowering::declare(const clang::VarDecl& variable) {
   variables_[&variable] = object;
   run_cleanups(outer);
   llvm::append_range(cleanups_, std::exchange(extended_, {}));
-  if (!type->isReferenceType()) destroy_later(object, type);
+  if (!type->isReferenceType() && object != result_) destroy_later(object, type);
   if (const auto* decomposition = dyn_cast<clang::DecompositionDecl>(&variable))
     for (const clang::BindingDecl* binding : decomposition->bindings())
       if (const clang::VarDecl* holder = binding->getHoldingVar()) declare(*holder);
