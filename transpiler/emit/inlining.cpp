@@ -204,6 +204,7 @@ bool InliningPlan::keeps_its_name(const Op& op) const {
 
 bool InliningPlan::is_repeatable(const Op& op, std::size_t copies) const {
   if (is_path(op)) return true;
+  if (op.is(OpKind::Cast) && is_cheap_arithmetic(op)) return true;
   const unsigned size = sizes_.lookup(&op);
   if (op.is(OpKind::Load))
     return size <= largest_repeated_load &&

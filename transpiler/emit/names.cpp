@@ -52,7 +52,8 @@ std::string loaded_name(const Value* pointer) {
   if (index && index->defined_by(OpKind::Cast)) index = index->op->operand(0);
   if (index && index->is_constant() && index->integer >= 0)
     return joined(memory, std::to_string(index->integer));
-  return joined(memory, index && !index->name.empty() ? index->name : "value");
+  const bool is_letter = index && !index->name.empty() && index->name.size() <= 2;
+  return joined(memory, is_letter ? index->name : "value");
 }
 
 std::string described_name(const Op& op) {
@@ -82,11 +83,17 @@ std::string described_name(const Op& op) {
   }
 }
 
+bool is_subscript(const Value* value) {
+  return llvm::any_of(value->users, [](const Op* user) {
+    return user->is(OpKind::Offset) || (user->is(OpKind::Cast) && is_subscript(user->result()));
+  });
+}
+
 std::string invented_name(const Value* value) {
   if (std::string name = value->op ? described_name(*value->op) : ""; !name.empty()) return name;
   if (value->type->is_bool()) return "condition";
   if (value->type->is_pointer()) return value->pointee() == tape_type() ? "tape" : "p";
-  if (value->type->is_int()) return "m";
+  if (value->type->is_int()) return is_subscript(value) ? "index" : "m";
   return value->linear ? "d_t" : "t";
 }
 

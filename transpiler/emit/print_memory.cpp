@@ -91,8 +91,9 @@ Lvalue ExpressionPrinter::member(const Op& op) const {
       result = object(owner.dot() + field.name, field.type->element, field.type->points_to_const);
       break;
     case Field::Access::Hidden:
-      result = object("(" + owner.dot() + "*" + file_.member_pointer(owner.type, field) + ")",
-                      field.type, is_const);
+      result = object(
+          "(" + owner.at(Precedence::Unary) + ".*" + file_.member_pointer(owner.type, field) + ")",
+          field.type, is_const);
       break;
     case Field::Access::Member:
       result = object(owner.dot() + field.name, field.type, is_const && !field.is_mutable);
