@@ -18,7 +18,7 @@ void expect_round_trip(const std::string& text) {
 std::string error_of(const std::string& text) {
   try {
     parse_program(text);
-  } catch (const Error& error) {
+  } catch (const InputError& error) {
     return error.what();
   }
   return "";

@@ -45,7 +45,12 @@ Activity::Activity(const Program& program, const ActivitySeeds& seeds)
       shadowable_.set(id);
     if (place.origin != Place::Origin::Allocation && place.type && place.type->is_pointer())
       holds_nullable_.set(id);
-    if (is_listed && floating_.test(id)) varied_from_[id] = Timeline::start;
+    // A record also stands for the members that only a cast to a derived class reveals.
+    if (is_listed &&
+        (floating_.test(id) || (place.type->is_record() && reaches_floats(place.type)))) {
+      varied_from_[id] = Timeline::start;
+      useful_until_[id] = Timeline::end;
+    }
   }
   const auto add_output = [&](const Value* pointer) {
     for (const unsigned id : memory_.reachable(pointer)) {
@@ -165,7 +170,7 @@ void Activity::propagate_varied(const Op& op) {
   } else if (op.is(OpKind::Load)) {
     if (any_varied(accessed(op), op)) vary_results();
   } else if (op.is(OpKind::Copy)) {
-    if (any_varied(accessed(op, 1), op)) mark_varied(accessed(op), op);
+    if (!op.stops_gradient && any_varied(accessed(op, 1), op)) mark_varied(accessed(op), op);
   } else if (is_black_box(op)) {
     if (!has_varied_input(op)) return;
     vary_results();
@@ -247,8 +252,8 @@ PlaceSet Activity::shadow_writes(const Op& op) const {
   } else if (op.is(OpKind::Guard) || op.is(OpKind::Unguard)) {
     return {};
   } else {
-    written |= effects_.of_itself(op).writes & mirrored_;
-    if (!op.is(OpKind::Opaque)) written |= effects_.of_itself(op).writes;
+    const PlaceSet all = effects_.of_itself(op).writes;
+    written |= op.is(OpKind::Opaque) ? all & mirrored_ : all;
   }
   return live_derivatives(written, op) | (written & mirrored_);
 }

@@ -33,7 +33,7 @@ class Activity {
   bool is_varied(const Value* value) const;
   const EffectAnalysis& effects() const { return effects_; }
 
-  /// Throws `Error` at the first active operation that has no derivative.
+  /// Throws `InputError` at the first active operation that has no derivative.
   void check() const;
 
  private:

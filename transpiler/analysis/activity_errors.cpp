@@ -5,7 +5,7 @@ namespace adjoin {
 namespace {
 
 [[noreturn]] void refuse_bits(const Op& op, const std::string& how) {
-  throw Error(
+  throw InputError(
       op.location, "cannot differentiate through the bits of a floating value (" + how + ")",
       {{nullptr,
         "move this into a function and give it an ADJOIN_FORWARD_RULE, or, to hold the value "
@@ -13,7 +13,7 @@ namespace {
 }
 
 /// A call that is not inlined is not part of any location, so it is added here.
-void add_callers(const Program& program, const Function& function, Error& error) {
+void add_callers(const Program& program, const Function& function, InputError& error) {
   const Op* caller = nullptr;
   const std::vector<Function*> functions = reachable_functions(program.root());
   for (const Function* candidate : llvm::reverse(functions)) {
@@ -35,11 +35,11 @@ void Activity::check() const {
       if (op->is(OpKind::Free) && seeds_.reverse) {
         for (const unsigned id : memory_.targets(op->operand(0)) & shadowable_ & floating_)
           if (memory_[id].origin == Place::Origin::Parameter)
-            throw Error(
+            throw InputError(
                 op->location, "reverse mode cannot free memory that belongs to a listed parameter",
                 {{nullptr, "keep the data in a std::vector, whose shadow Adjoin can resize"}});
       }
-    } catch (Error& error) {
+    } catch (InputError& error) {
       add_callers(program_, op->parent->owner(), error);
       throw;
     }
@@ -66,7 +66,7 @@ void Activity::check_access(const Op& op) const {
       for (const unsigned id : seeds_.reverse ? memory_.targets(op.operand(1)) : PlaceSet())
         if (memory_[id].owner && memory_[id].owner->defined_by(OpKind::Allocate) &&
             useful_until_[id] == Timeline::end)
-          throw Error(
+          throw InputError(
               memory_[id].owner->op->location,
               "reverse mode cannot return new heap memory through a listed parameter",
               {{nullptr, "keep the data in a std::vector, whose shadow Adjoin can resize"}});
@@ -96,10 +96,11 @@ void Activity::check_opaque(const Op& op) const {
     for (std::size_t i = 0; i < op.operands().size(); ++i)
       if (op.operand(i)->type->is_float() && is_active(op.operand(i)) &&
           !external.rule->has_tangent[i])
-        throw Error(op.location,
-                    "cannot differentiate '" + external.name + "' with respect to argument " +
-                        std::to_string(i + 1) + ": its rule does not list it",
-                    {{nullptr, "to hold that argument fixed, wrap it in 'adjoin::stop_gradient'"}});
+        throw InputError(
+            op.location,
+            "cannot differentiate '" + external.name + "' with respect to argument " +
+                std::to_string(i + 1) + ": its rule does not list it",
+            {{nullptr, "to hold that argument fixed, wrap it in 'adjoin::stop_gradient'"}});
     return;
   }
   const bool gives_pointer = !op.results.empty() && op.result()->type->is_pointer();
@@ -108,19 +109,24 @@ void Activity::check_opaque(const Op& op) const {
     if (!any_varied(memory_.reachable(op.result()) & shadowable_, op)) return;
   }
   if (external.inactive) {
-    throw Error(
+    throw InputError(
         op.location,
         "'" + external.name +
             "' is inactive, but may change or hand back memory that carries a derivative",
         {{nullptr, "give it a pointer to const, or a copy, or make its definition visible"}});
   }
-  throw Error(op.location, external.refusal, external.reasons);
+  throw InputError(op.location, external.refusal, external.reasons);
 }
 
 void Activity::refuse_unshadowed(unsigned id, const Op& read) const {
   const Place& place = memory_[id];
   const Op* write = varied_by_[id] ? varied_by_[id] : &read;
   if (write->is(OpKind::Opaque)) check_opaque(*write);
+  Value* base = base_of(read.operand(0));
+  while (base->defined_by(OpKind::Cast) || base->defined_by(OpKind::VectorData))
+    base = base_of(base->op->operand(0));
+  if (const Op* source = base->defined_by(OpKind::Opaque); source && !place.owner)
+    throw InputError(source->location, source->external->refusal, source->external->reasons);
   std::vector<Remark> notes;
   if (write != &read) notes.push_back({read.location, "read back here"});
   std::string message = "a value that carries a derivative is kept in ";
@@ -144,7 +150,7 @@ void Activity::refuse_unshadowed(unsigned id, const Op& read) const {
                            : "memory that Adjoin cannot trace";
     notes.push_back({nullptr, "keep it in a local variable, or in a parameter that is listed"});
   }
-  throw Error(write->location, message, notes);
+  throw InputError(write->location, message, notes);
 }
 
 }  // namespace adjoin

@@ -104,7 +104,7 @@ Effects EffectAnalysis::of_opaque(const Op& op) const {
     effects.writes |= points_to_.writable(operand, type);
   }
   if (external.reach == External::Reach::Anything) {
-    effects.reads |= points_to_.exposed();
+    effects.reads |= points_to_.exposed() | points_to_.observed();
     effects.writes |= points_to_.exposed();
   }
   effects.reads.set(PointsTo::world);

@@ -29,7 +29,10 @@ unsigned PointsTo::add_place(const Type* type, const Place& like,
   if (!type) return id;
   Place part{like.origin, like.owner, nullptr, static_cast<int>(id), false, like.is_indirect};
   const bool opens = type->is_record() && open.emplace(type, id).second;
-  for (const Field& field : type->fields) place.fields.push_back(add_place(field.type, part, open));
+  for (const Field& field : type->fields) {
+    place.fields.push_back(add_place(field.type, part, open));
+    places_[place.fields.back()].is_base = field.access == Field::Access::Base;
+  }
   if (opens) open.erase(type);
   if (type->is_vector()) {
     part.parent = -1;
@@ -67,7 +70,8 @@ void PointsTo::connect_stored_pointers(unsigned first, Place::Origin origin) {
     if (!place.type || !place.type->is_pointer()) continue;
     for (unsigned other = first; other < places_.size(); ++other)
       if (places_[other].type &&
-          same_shape(places_[other].type, without_extents(place.type->element)))
+          (place.type->element->is_void() ||
+           same_shape(places_[other].type, without_extents(place.type->element))))
         place.targets.set(other);
   }
 }
@@ -139,8 +143,11 @@ void PointsTo::propagate(const Op& op) {
         PlaceSet reached;
         reached.set(id);
         if (!place.is_array && place.parent >= 0) {
-          for (const unsigned sibling : places_[place.parent].fields)
-            if (places_[sibling].type == place.type) reached.set(sibling);
+          PlaceSet parts;
+          expand(enclosing(id, [&](const Place& part) { return !part.is_array; }), Follow::Fields,
+                 parts);
+          for (const unsigned part : parts)
+            if (places_[part].type == place.type) reached.set(part);
         }
         add(values_[result], reached);
       }
@@ -153,6 +160,8 @@ void PointsTo::propagate(const Op& op) {
       }
       break;
     case OpKind::Cast:
+      propagate_cast(op);
+      break;
     case OpKind::Decay:
     case OpKind::Recall:
       flow(op.operand(0), result);
@@ -187,6 +196,36 @@ void PointsTo::propagate(const Op& op) {
   }
 }
 
+unsigned PointsTo::enclosing(unsigned id, llvm::function_ref<bool(const Place&)> leaves) const {
+  while (places_[id].parent >= 0 && leaves(places_[id])) id = places_[id].parent;
+  return id;
+}
+
+void PointsTo::propagate_cast(const Op& op) {
+  const Value* from = op.operand(0);
+  if (!from->type->is_pointer()) return;
+  // Only opaque code can turn the integer into a pointer again.
+  if (!op.result()->type->is_pointer()) return add(exposed_, reachable(from));
+  const Type* wanted = op.result()->pointee();
+  for (const unsigned id : PlaceSet(targets(from))) {
+    // A base or a first member leads back to its object; a new element type may span members.
+    const unsigned outer = enclosing(id, [&](const Place& part) { return part.type != wanted; });
+    const bool stays = places_[outer].type != wanted &&
+                       (!wanted->is_record() || same_shape(from->pointee(), wanted));
+    PlaceSet reached;
+    reached.set(stays ? id : outer);
+    add(values_[op.result()], reached);
+  }
+}
+
+/// Code that is given a base class may reach the rest of the object, as a virtual function does.
+PlaceSet PointsTo::whole_objects(const Value* pointer) const {
+  PlaceSet objects;
+  for (const unsigned id : targets(pointer))
+    objects.set(enclosing(id, [](const Place& part) { return part.is_base; }));
+  return objects;
+}
+
 /// Opaque code may hand back, or leave in memory, any pointer that it can get hold of.
 void PointsTo::propagate_opaque(const Op& op) {
   const External& external = *op.external;
@@ -199,11 +238,14 @@ void PointsTo::propagate_opaque(const Op& op) {
     changed |= writable(operand, type);
   }
   if (external.reach == External::Reach::Anything && !external.inactive) {
-    // What is built for a result, or passed by reference, is lent for the call alone.
-    for (const auto& [i, operand] : llvm::enumerate(op.operands()))
-      if (external.text.find("$" + std::to_string(i)) != std::string::npos &&
-          !external.is_statement)
-        add(exposed_, writable(operand, external.operand_types[i]));
+    // A function may keep what it is given, except for the place where it builds its result.
+    const std::size_t given =
+        op.operands().size() - (external.result == External::Result::Object ? 1 : 0);
+    for (std::size_t i = 0; i < given && !external.is_statement; ++i) {
+      add(exposed_, writable(op.operand(i), external.operand_types[i]));
+      add(observed_, reachable(op.operand(i)));
+    }
+    known |= observed_;
     known |= exposed_;
     changed |= exposed_;
   }
@@ -241,7 +283,8 @@ void PointsTo::expand(unsigned place, Follow follow, PlaceSet& into) const {
   if (!into.test_and_set(place)) return;
   for (const unsigned field : places_[place].fields) expand(field, follow, into);
   if (follow >= (places_[place].buffer >= 0 ? Follow::Vectors : Follow::Pointers))
-    for (const unsigned target : places_[place].targets) expand(target, follow, into);
+    for (const unsigned target : places_[place].targets)
+      expand(enclosing(target, [](const Place& part) { return part.is_base; }), follow, into);
 }
 
 PlaceSet PointsTo::expand(const PlaceSet& places, Follow follow) const {
@@ -257,12 +300,12 @@ PlaceSet PointsTo::owned(const Value* pointer) const {
   return expand(targets(pointer), Follow::Vectors);
 }
 PlaceSet PointsTo::reachable(const Value* pointer) const {
-  return expand(targets(pointer), Follow::Pointers);
+  return expand(whole_objects(pointer), Follow::Pointers);
 }
 
 PlaceSet PointsTo::writable(const Value* pointer, const Type* given_as) const {
   if (!given_as->is_pointer()) return {};
-  PlaceSet all = given_as->points_to_const ? PlaceSet() : owned(pointer);
+  PlaceSet all = given_as->points_to_const ? PlaceSet() : owned(whole_objects(pointer));
   for (const unsigned id : reachable(pointer)) {
     const Place& place = places_[id];
     if (place.type && place.type->is_pointer() && !place.type->points_to_const)

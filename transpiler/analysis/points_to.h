@@ -22,6 +22,7 @@ struct Place {
   int parent = -1;             // The record that it is a field of.
   bool is_array = false;       // A pointer can step through it without leaving it.
   bool is_indirect = false;    // The caller reaches it through a pointer stored in a parameter.
+  bool is_base = false;
   std::vector<unsigned> fields{};
   int buffer = -1;     // Of a vector: the elements that it starts with.
   PlaceSet targets{};  // What a pointer stored here may point to; of a vector, its elements.
@@ -50,6 +51,8 @@ class PointsTo {
   PlaceSet reachable(const Value* pointer) const;
   /// What opaque code may reach without being handed it: mutable globals, and what it was handed.
   const PlaceSet& exposed() const { return exposed_; }
+  /// What else it may read, having been handed it as const.
+  const PlaceSet& observed() const { return observed_; }
   /// The part of `reachable` that opaque code may change, given a pointer of this type.
   PlaceSet writable(const Value* pointer, const Type* given_as) const;
 
@@ -61,7 +64,11 @@ class PointsTo {
   void add_parameters(const Function& root);
   void add_source(Op& op);
   void propagate(const Op& op);
+  void propagate_cast(const Op& op);
   void propagate_opaque(const Op& op);
+  /// The place reached by going up from `id` for as long as `leaves` allows.
+  unsigned enclosing(unsigned id, llvm::function_ref<bool(const Place&)> leaves) const;
+  PlaceSet whole_objects(const Value* pointer) const;
   void flow(const Value* from, const Value* to);
   void add(PlaceSet& to, const PlaceSet& from) { changed_ |= (to |= from); }
   void expand(unsigned place, Follow follow, PlaceSet& into) const;
@@ -71,7 +78,7 @@ class PointsTo {
   std::map<const Value*, PlaceSet> values_;
   std::map<std::string, unsigned> globals_;
   std::map<std::int64_t, PlaceSet> pushed_;
-  PlaceSet exposed_;
+  PlaceSet exposed_, observed_;
   unsigned unknown_ = 0;
   bool changed_ = false;
 };

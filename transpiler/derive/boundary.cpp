@@ -48,9 +48,19 @@ Value* Boundary::enter_object(const Builder& builder, Value* argument, Value* sh
   // The primal may change an object that it takes by value, but the caller must not see that.
   const bool is_own_copy = parameter.passing == Parameter::Passing::Object &&
                            memory_.owned(argument).intersects(written_);
+  // A copy constructor may have copied what the pointers lead to, and the shadow must not follow.
+  if (parameter.passing == Parameter::Passing::Object && !argument->pointee()->cleans_itself &&
+      (memory_.reachable(argument) - memory_.owned(argument)).intersects(written_)) {
+    throw InputError(
+        parameter.location,
+        "cannot differentiate a class that owns memory, is passed by value and is changed",
+        {{nullptr,
+          "take '" + argument->name + "' by const reference, and copy it in the function"}});
+  }
   if (is_own_copy || !same_shape(argument->type, shadow->type)) {
     if (parameter.passing == Parameter::Passing::Value)
-      throw Error(parameter.location, "a pointer to views is not supported; pass one by reference");
+      throw InputError(parameter.location,
+                       "a pointer to views is not supported; pass one by reference");
     check_shape(builder, shadow, argument, function);
     Value* copy = new_shadow(builder, argument, shadow->name + "_copy");
     copy_shadow(builder, copy, shadow, argument);
@@ -58,16 +68,22 @@ Value* Boundary::enter_object(const Builder& builder, Value* argument, Value* sh
   }
   PlaceSet reshaped;
   for (const unsigned id : memory_.reachable(argument) & written_)
-    if (memory_[id].buffer >= 0 && memory_[id].owner == argument &&
+    if (memory_[id].buffer >= 0 && memory_[id].origin == Place::Origin::Parameter &&
+        (memory_[id].owner == argument || parameter.overlap_group >= 0) &&
         reaches_floats(memory_[id].type))
       reshaped.set(id);
+  if (!reshaped.empty() && parameter.overlap_group >= 0) {
+    throw InputError(parameter.location,
+                     "a vector that is resized cannot be listed in overlap(...)",
+                     {{nullptr, "pass a copy of it as the other argument"}});
+  }
   if (parameter.passing != Parameter::Passing::Value)
     enter_vectors(builder, argument, shadow, memory_.targets(argument), reshaped);
   if (!reshaped.empty() && entry_.seeds.reverse) {
-    throw Error(parameter.location,
-                "reverse mode cannot resize a vector that '" + argument->name +
-                    "' reaches through a pointer or an array",
-                {{nullptr, "pass the vector, or the struct that holds it, by reference"}});
+    throw InputError(parameter.location,
+                     "reverse mode cannot resize a vector that '" + argument->name +
+                         "' reaches through a pointer or an array",
+                     {{nullptr, "pass the vector, or the struct that holds it, by reference"}});
   }
   return shadow;
 }
@@ -113,9 +129,9 @@ void Boundary::leave(Value* derivative) {
     }
   } else if (entry_.seeds.result) {
     if (derivative->is_constant())
-      throw Error(request.location,
-                  "cannot differentiate a result of type '" + request.result_type->name + "'",
-                  {{nullptr, "return a number, a plain struct or a std::vector"}});
+      throw InputError(request.location,
+                       "cannot differentiate a result of type '" + request.result_type->name + "'",
+                       {{nullptr, "return a number, a plain struct or a std::vector"}});
     if (request.is_reverse()) {
       seed_shadow(builder, derivative, shadow, yield->operand(0), request.name);
     } else {

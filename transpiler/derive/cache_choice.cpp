@@ -1,5 +1,6 @@
 #include "transpiler/derive/cache_choice.h"
 
+#include "transpiler/analysis/affine.h"
 #include "transpiler/derive/fuse_sweeps.h"
 #include "transpiler/derive/min_cut.h"
 #include "transpiler/optimize/passes.h"
@@ -65,6 +66,18 @@ bool CacheChoice::is_still_there(const Op& read) {
   return true;
 }
 
+bool CacheChoice::is_invariant(const Value* value, const Op& loop, int depth) {
+  if (!defined_inside(value, &loop)) return true;
+  if (const Op* counted = counted_by(value)) return counted != &loop;
+  const Op* op = value->op;
+  if (!op || depth > 8 || (!op->is_pure() && !op->is_read())) return false;
+  const auto [writes, is_new] = loop_writes_.try_emplace(&loop);
+  if (is_new) writes->second = effects_.of(loop).writes;
+  return !effects_.of_itself(*op).reads.intersects(writes->second) &&
+         llvm::all_of(op->operands(),
+                      [&](const Value* part) { return is_invariant(part, loop, depth + 1); });
+}
+
 bool CacheChoice::can_recompute(const Value* value) {
   const Op* op = value->op;
   if (into_later_.contains(value)) return true;
@@ -76,14 +89,16 @@ bool CacheChoice::can_recompute(const Value* value) {
 }
 
 /// Bytes, times a guess at how often they are stored.
-std::int64_t CacheChoice::cost_of(const Value* value) const {
+std::int64_t CacheChoice::cost_of(const Value* value) {
   if (into_later_.contains(value)) return MinCut::infinite;
   constexpr std::int64_t trips = 8;
   constexpr std::int64_t most = 1 << 24;
   auto cost = static_cast<std::int64_t>(16 * value->type->size);
   for (const Region* region = value->region();
        region->parent && !holds_both_sweeps(program_, *region); region = region->parent->parent)
-    if (region->parent->is_loop() && cost < most) cost *= trips;
+    if (region->parent->is_loop() && cost < most &&
+        (region == value->region() || !is_invariant(value, *region->parent)))
+      cost *= trips;
   // An address says less to a reader, and to the compiler, than the index that it came from.
   if (value->op && value->op->is_address()) return 2 * cost + 1;
   // Other things being equal, store what the user has a name for.

@@ -24,13 +24,15 @@ class CacheChoice {
 
   /// Whether the backward sweep would get the same value if it repeated `read`.
   bool is_still_there(const Op& read);
+  /// Whether `value` takes the same values in every iteration of `loop`, a For around it.
+  bool is_invariant(const Value* value, const Op& loop, int depth = 0);
   const EffectAnalysis& effects() const { return effects_; }
 
  private:
   bool can_recompute(const Value* value);
 
   const Region& scope_of(const Op& op) const;
-  std::int64_t cost_of(const Value* value) const;
+  std::int64_t cost_of(const Value* value);
 
   const Program& program_;
   bool recompute_;
@@ -40,6 +42,7 @@ class CacheChoice {
   llvm::DenseSet<const Op*> made_later_;
   llvm::DenseSet<const Value*> into_later_;  // Pointers into those, which cannot be stored.
   std::map<const Region*, std::vector<int>> last_writes_;
+  std::map<const Op*, PlaceSet> loop_writes_;
 };
 
 }  // namespace adjoin

@@ -75,8 +75,8 @@ Value* flat_index(const Builder& builder, llvm::ArrayRef<const Op*> loops) {
 
 }  // namespace
 
-CacheStorage::CacheStorage(Program& program, const BackwardFunctions& backward)
-    : program_(program) {
+CacheStorage::CacheStorage(Program& program, const BackwardFunctions& backward, CacheChoice& choice)
+    : program_(program), choice_(choice) {
   for (const auto& [forward, twin] : backward) {
     twins_[&forward->body] = &twin->body;
     tapes_[&forward->body] = forward->body.arguments.back().get();
@@ -154,9 +154,14 @@ Value* CacheStorage::carry(Value* value, Op* before) {
   return restored;
 }
 
-Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> loops, const Builder& save,
+Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> nest, const Builder& save,
                                     const Builder& restore) {
-  const Builder outside = save.at(loops[0]);
+  const Builder outside = save.at(nest[0]);
+  // Each row of a matrix product reads the same vector, so one copy serves them all.
+  llvm::SmallVector<Op*> loops(nest);
+  llvm::erase_if(loops, [&](const Op* loop) {
+    return loop != nest.back() && choice_.is_invariant(value, *loop);
+  });
   Values lengths;
   for (const Op* loop : loops) lengths.push_back(length_of(outside, *loop));
   constexpr std::uint64_t fits_on_stack = 256;
@@ -190,8 +195,10 @@ Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> loops, con
 
   llvm::SmallVector<const Op*> twins;
   for (const Op* loop : loops) twins.push_back(twin_of(loop->body()).parent);
-  save.store(save.offset(array, flat_index(save, llvm::SmallVector<const Op*>(loops))), value);
-  if (!is_at_hand) array = carry(array, const_cast<Op*>(twins[0]));
+  save.store(save.offset(
+                 array, flat_index(save, llvm::SmallVector<const Op*>(loops.begin(), loops.end()))),
+             value);
+  if (!is_at_hand) array = carry(array, twin_of(nest[0]->body()).parent);
   return restore.load(restore.offset(array, flat_index(restore, twins)));
 }
 
@@ -201,7 +208,8 @@ Value* CacheStorage::carry_on_tape(Value* value) {
   Builder save(region);
   save.location = origin_of(value);
   Op* push = save.make(OpKind::Push, {tape_for(region), value});
-  push->comment = explain(value) + ": " + std::to_string(value->type->size) + " bytes each";
+  push->comment = explain(value) + ": " + std::to_string(value->type->size) +
+                  (value->type->size == 1 ? " byte each" : " bytes each");
   Builder restore(twin_of(region).front());
   restore.backward = true;
   restore.location = nullptr;

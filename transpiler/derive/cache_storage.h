@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include "transpiler/derive/cache_choice.h"
 #include "transpiler/derive/transpose.h"
 #include "transpiler/ir/builder.h"
 
@@ -11,7 +12,7 @@ namespace adjoin {
 /// an array indexed by the counters where trip counts are known, and otherwise on the tape.
 class CacheStorage {
  public:
-  CacheStorage(Program& program, const BackwardFunctions& backward);
+  CacheStorage(Program& program, const BackwardFunctions& backward, CacheChoice& choice);
 
   /// The region of the backward sweep that matches one of the forward sweep.
   const Region& twin_of(const Region& forward) const { return *twins_.lookup(&forward); }
@@ -24,11 +25,12 @@ class CacheStorage {
   /// The loops that index an array, outermost first.
   llvm::SmallVector<Op*> dimensions_for(const Value* value) const;
   const Region* scope_without_loops(const Value* value) const;
-  Value* carry_in_array(Value* value, llvm::ArrayRef<Op*> loops, const Builder& save,
+  Value* carry_in_array(Value* value, llvm::ArrayRef<Op*> nest, const Builder& save,
                         const Builder& restore);
   Value* carry_on_tape(Value* value);
 
   Program& program_;
+  CacheChoice& choice_;
   llvm::DenseMap<const Region*, const Region*> twins_;
   llvm::DenseMap<const Region*, Value*> tapes_;
   std::int64_t pushes_ = 0;

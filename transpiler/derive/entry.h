@@ -20,7 +20,4 @@ Entry add_entry(Program& program, const Request& request);
 /// Evaluates the length that the annotation states for a parameter, or returns null.
 Value* stated_length(Program& program, const Entry& entry, std::size_t parameter, Op* before);
 
-/// Makes the finished root check what it assumes of its arguments, and tell the compiler too.
-bool check_arguments(Program& program, const Entry& entry);
-
 }  // namespace adjoin

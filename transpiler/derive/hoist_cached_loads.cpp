@@ -27,8 +27,9 @@ bool hoist_cached_loads(Program& program) {
         !loop->is(OpKind::For) || loop->index == fused || !is_recalled(load.result()))
       return;
     const auto address = invariant_formula(load.operand(0), *loop);
-    if (address && !choice.is_still_there(load) &&
-        !effects.of(*loop).writes.intersects(effects.of(load).reads))
+    // A check that throws may be all that keeps the address good.
+    if (address && !choice.is_still_there(load) && choice.is_invariant(load.result(), *loop) &&
+        !effects.of(*loop).throws)
       chosen.emplace_back(&load, *address);
   });
   for (const auto& [load, address] : chosen) {

@@ -93,6 +93,7 @@ class Linearizer {
       Parameter parameter = function.parameters[argument->index];
       if (parameter.passing == Parameter::Passing::Object)
         parameter.passing = Parameter::Passing::Reference;
+      if (activity_.is_nullable(argument)) parameter.passing = Parameter::Passing::Value;
       adopt(argument, function.add_parameter(argument->type, "", parameter));
     }
     visit(function.body);
@@ -151,7 +152,10 @@ class Linearizer {
     const Signature& signature = signatures_[call.callee];
     for (const Value* argument : signature.arguments)
       call.add_operand(derivative(call.operand(argument->index)));
-    if (signature.result) adopt(call.result(), call.add_result(signature.result));
+    if (signature.result) {
+      if (call.result()->name.empty()) call.result()->name = "returned";
+      adopt(call.result(), call.add_result(signature.result));
+    }
     call.external = nullptr;
     call.shadow = true;
   }
@@ -188,8 +192,8 @@ class Linearizer {
                                 return tangent;
                               });
       default:
-        throw Error(op.location,
-                    "cannot differentiate the operation '" + std::string(name_of(op.kind)) + "'");
+        throw InputError(op.location, "cannot differentiate the operation '" +
+                                          std::string(name_of(op.kind)) + "'");
     }
   }
 
@@ -263,7 +267,7 @@ class Linearizer {
       if (derivative(vector)->is_constant())
         shadows.push_back(new_shadow(after.at(&op), vector, "d_constants"));
       else if (activity_.is_nullable(vector))
-        throw Error(
+        throw InputError(
             op.location,
             "cannot differentiate a move or swap of a vector that may or may not have a shadow",
             {{nullptr, "copy it instead"}});

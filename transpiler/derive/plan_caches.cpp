@@ -15,7 +15,7 @@ class Planner {
       : program_(program),
         backward_(backward),
         choice_(program, recompute),
-        storage_(program, backward) {
+        storage_(program, backward, choice_) {
     walk(program, [&](Op& op) {
       if (op.callee && op.shadow)
         (op.backward ? calls_[op.index].second : calls_[op.index].first) = &op;
@@ -114,8 +114,8 @@ class Planner {
   Value* pass_argument(const Value* argument) {
     const Function& function = *argument->argument_of->function;
     Parameter parameter = function.parameters[argument->index];
-    if (parameter.passing == Parameter::Passing::Object)
-      parameter.passing = Parameter::Passing::Reference;
+    // The object behind a reference may be gone by now, where only its address is still wanted.
+    parameter.passing = Parameter::Passing::Value;
     Value* twin = backward_.at(&function)->add_parameter(argument->type, argument->name, parameter);
     for (const auto& [index, call] : calls_) {
       if (call.first->callee != &function) continue;

@@ -31,7 +31,7 @@ std::pair<Value*, Value*> RuleExpansion::expand(
     Op& call, llvm::function_ref<Value*(const Value*)> tangent_of) {
   const Rule& rule = *call.external->rule;
   if (!rule.body)
-    throw Error(call.location, "the rule for '" + call.external->name + "' has an error");
+    throw InputError(call.location, "the rule for '" + call.external->name + "' has an error");
   const Builder builder(&call);
   // Stand-ins let `split` follow a tangent that is really the constant zero.
   std::vector<std::pair<Op*, Value*>> stand_ins;
@@ -53,7 +53,7 @@ std::pair<Value*, Value*> RuleExpansion::expand(
   }
   split(last_before->following(), &call);
   if (results[0]->linear || (!results[1]->linear && !results[1]->is_zero())) {
-    throw Error(
+    throw InputError(
         rule.body->location,
         "a forward rule must be linear in its tangents, and its value must not depend on them",
         {{call.location, "the rule is used here"}});

@@ -16,9 +16,10 @@ void for_each_part(const Builder& builder, llvm::ArrayRef<Value*> objects,
   };
   if (!is_wanted(type)) return;
   if (depth > 16)
-    throw Error(builder.location,
-                "a parameter or result of the recursive type '" + type->name + "' is not supported",
-                {{nullptr, "pass its numbers in a flat array or vector"}});
+    throw InputError(
+        builder.location,
+        "a parameter or result of the recursive type '" + type->name + "' is not supported",
+        {{nullptr, "pass its numbers in a flat array or vector"}});
   const auto descend = [&](const Builder& where, auto part_of) {
     for_each_part(where, Values(llvm::map_range(objects, part_of)), wanted, visit, depth + 1);
   };
@@ -67,19 +68,19 @@ void copy_shadow(const Builder& builder, Value* to, Value* from, Value* primal) 
 void seed_shadow(const Builder& builder, Value* shadow, Value* weights, Value* primal,
                  const std::string& function) {
   check_shape(builder, weights, primal, function);
-  for_each_part(builder, {primal, shadow, weights}, {Type::Kind::Float, Type::Kind::Pointer},
-                [](const Builder& b, llvm::ArrayRef<Value*> parts) {
-                  const Type* type = parts[0]->pointee();
-                  if (type->is_pointer())
-                    throw Error(b.location,
-                                "reverse mode cannot take a seed through a pointer in a result or "
-                                "in a resized vector",
-                                {{nullptr, "keep those numbers by value"}});
-                  if (type->is_float())
-                    b.make(OpKind::Seed,
-                           {b.linear(OpKind::Load, {parts[1]}, type), b.load(parts[2])})
-                        ->linear = true;
-                });
+  for_each_part(
+      builder, {primal, shadow, weights}, {Type::Kind::Float, Type::Kind::Pointer},
+      [](const Builder& b, llvm::ArrayRef<Value*> parts) {
+        const Type* type = parts[0]->pointee();
+        if (type->is_pointer())
+          throw InputError(b.location,
+                           "reverse mode cannot take a seed through a pointer in a result or "
+                           "in a resized vector",
+                           {{nullptr, "keep those numbers by value"}});
+        if (type->is_float())
+          b.make(OpKind::Seed, {b.linear(OpKind::Load, {parts[1]}, type), b.load(parts[2])})
+              ->linear = true;
+      });
 }
 
 void check_shape(const Builder& builder, Value* shadow, Value* primal,

@@ -57,7 +57,7 @@ void split(Op* first, const Op* end) {
   }
   for_each_op([](Op& op) {
     if (!uses_tangents_linearly(op))
-      throw Error(
+      throw InputError(
           op.location, "a forward rule must be linear in its tangents",
           {{nullptr,
             "only add tangents to each other, and multiply or divide them by other values"}});

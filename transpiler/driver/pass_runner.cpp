@@ -28,6 +28,7 @@ std::vector<std::string_view> pass_names() {
                                          "simplify_control",
                                          "remove_dead_code",
                                          "purify_conditions",
+                                         "sink_into_branches",
                                          "linearize",
                                          "transpose",
                                          "release_unchanged_adjoints",

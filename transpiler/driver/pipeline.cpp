@@ -1,5 +1,6 @@
 #include "transpiler/driver/pipeline.h"
 
+#include "transpiler/derive/check_arguments.h"
 #include "transpiler/derive/fuse_sweeps.h"
 #include "transpiler/derive/hoist_cached_loads.h"
 #include "transpiler/derive/independent_loops.h"
@@ -77,6 +78,12 @@ Program differentiate(const Request& request, const PassRunner& run) {
   const auto with_entry = [&](bool (*pass)(Program&, const Entry&)) {
     return [&entry, pass](Program& p) { return pass(p, entry); };
   };
+  const auto with_activity = [&](bool (*pass)(Program&, llvm::function_ref<bool(const Value*)>)) {
+    return [&entry, pass](Program& p) {
+      const Activity activity(p, entry.seeds);
+      return pass(p, [&](const Value* value) { return activity.is_active(value); });
+    };
+  };
   run("lower", program, [](Program&) { return true; });
   run("stop_inactive_functions", program, stop_inactive_functions);
   inline_active_calls(program, entry, run);
@@ -87,10 +94,8 @@ Program differentiate(const Request& request, const PassRunner& run) {
   optimize(program, run);
   run("purify_conditions", program, purify_conditions);
   if (request.is_reverse()) {
-    run("track_winners", program, [&](Program& p) {
-      const Activity activity(p, entry.seeds);
-      return track_winners(p, [&](const Value* value) { return activity.is_active(value); });
-    });
+    run("track_winners", program, with_activity(track_winners));
+    run("sink_into_branches", program, with_activity(sink_into_branches));
   }
   run("linearize", program, with_entry(linearize));
   if (request.is_reverse()) reverse(program, run);

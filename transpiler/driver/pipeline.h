@@ -5,7 +5,7 @@
 
 namespace adjoin {
 
-/// The program whose root is the requested derivative. Throws `Error` if there is none.
+/// The program whose root is the requested derivative. Throws `InputError` if there is none.
 Program differentiate(const Request& request, const PassRunner& run);
 
 }  // namespace adjoin

@@ -16,7 +16,7 @@ class OutputFile {
   ~OutputFile();
 
   /// Defines the derivative whose body is `program`'s root, and the helpers that it calls.
-  /// May change `program`. Throws `Error` for something that C++ cannot say.
+  /// May change `program`. Throws `InputError` for something that C++ cannot say.
   void add(const Request& request, Program& program,
            const std::function<bool(const std::string&)>& is_macro);
   /// The whole file, formatted. Needs no type, request or program to be alive.

@@ -177,8 +177,8 @@ Expression ExpressionPrinter::compute(const Op& op) const {
   }
   if (op.kind <= OpKind::Ge) return arithmetic(op);
   if (op.is_address() || op.is(OpKind::Global) || op.is(OpKind::VectorData)) return address(op);
-  throw Error(op.location,
-              "internal error: '" + std::string(name_of(op.kind)) + "' cannot be written as C++");
+  throw InputError(op.location, "internal error: '" + std::string(name_of(op.kind)) +
+                                    "' cannot be written as C++");
 }
 
 Expression ExpressionPrinter::arithmetic(const Op& op) const {

@@ -32,7 +32,7 @@ Precedence needed_at(const Placeholder& placeholder, llvm::StringRef text) {
 
 Expression ExpressionPrinter::external(const Op& op) const {
   const External& code = *op.external;
-  if (code.text.empty()) throw Error(op.location, code.refusal, code.reasons);
+  if (code.text.empty()) throw InputError(op.location, code.refusal, code.reasons);
   const std::string text = substitute(
       code.text, [&](Placeholder& placeholder) { return operand_text(op, placeholder); });
   return {llvm::StringRef(text).trim().str(), precedence_of(code),

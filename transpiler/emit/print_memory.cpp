@@ -54,9 +54,10 @@ Lvalue ExpressionPrinter::place_of(const Op& op) const {
       return object(op.text, type->element, type->points_to_const);
     case OpKind::Field:
       if (field_of(op).access == Field::Access::Reference) {
-        throw Error(op.location,
-                    "generated code cannot bind the reference member '" + field_of(op).name + "'",
-                    {{nullptr, "make it a pointer, or build the object outside the function"}});
+        throw InputError(
+            op.location,
+            "generated code cannot bind the reference member '" + field_of(op).name + "'",
+            {{nullptr, "make it a pointer, or build the object outside the function"}});
       }
       return member(op);
     case OpKind::Offset:

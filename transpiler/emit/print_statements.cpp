@@ -58,7 +58,7 @@ void FunctionPrinter::print_statement(const Op& op) {
     case OpKind::Unguard: {
       const Variable* local = variables_.of(op.operand(0));
       if (!local || local->form != Variable::Form::Blank)
-        throw Error(op.location, "internal error: only a local can be guarded");
+        throw InputError(op.location, "internal error: only a local can be guarded");
       return line(local->name + (op.is(OpKind::Guard) ? ".guard()" : ".unguard()"));
     }
     case OpKind::VectorResize:
@@ -78,8 +78,8 @@ void FunctionPrinter::print_statement(const Op& op) {
       return define(op);
     default:
       if (op.results.empty())
-        throw Error(op.location, "internal error: '" + std::string(name_of(op.kind)) +
-                                     "' cannot be written as C++");
+        throw InputError(op.location, "internal error: '" + std::string(name_of(op.kind)) +
+                                          "' cannot be written as C++");
       return define(op);
   }
 }
@@ -89,7 +89,7 @@ void FunctionPrinter::print_local(const Op& op) {
   if (context_.initializers.contains(local)) return;
   const Type* type = local->pointee();
   if (innermost(type)->name.empty())
-    throw Error(op.location, "generated code cannot name the type of this object");
+    throw InputError(op.location, "generated code cannot name the type of this object");
   Variable& variable = *variables_.of(local);
   variable.type = pointer_to(type);
   variable.name = names_.take(local);

@@ -116,7 +116,7 @@ const Rule* Lowering::lower_rule(const Annotations::Rule& annotation, const Func
   if (const auto known = rules_.find(tangent); known != rules_.end()) return &known->second;
   const Location location = locate(context, annotation.location);
   const FunctionDecl* definition = definition_of(tangent);
-  if (!definition) throw Error(location, "this rule has no body");
+  if (!definition) throw InputError(location, "this rule has no body");
   Rule& rule = rules_[tangent];
   rule.has_tangent = annotation.has_tangent;
   Function& wrapper = *(rule.body = &helpers_.emplace_back());
@@ -136,8 +136,8 @@ const Rule* Lowering::lower_rule(const Annotations::Rule& annotation, const Func
       const bool is_input =
           !declared->isReferenceType() || declared->getPointeeType().isConstQualified();
       if (!type->is_scalar() || !is_input || (type->is_pointer() && reaches_floats(type)))
-        throw Error(locate(context, parameter->getLocation()),
-                    "rules for arrays, classes and output parameters are not supported yet");
+        throw InputError(locate(context, parameter->getLocation()),
+                         "rules for arrays, classes and output parameters are not supported yet");
       arguments.push_back(wrapper.add_parameter(type, ""));
       if (declared->isReferenceType()) {
         Value* copy = builder.local(type, "");
@@ -145,12 +145,12 @@ const Rule* Lowering::lower_rule(const Annotations::Rule& annotation, const Func
       }
     }
     const Type* real = types.lower(definition->getReturnType());
-    if (!real->is_float()) throw Error(location, "a rule must return a floating value");
+    if (!real->is_float()) throw InputError(location, "a rule must return a floating value");
     arguments.push_back(builder.local(real, ""));
     Op* call = builder.make(OpKind::Call, arguments, real);
     call->callee = &body;
     wrapper.body.yield()->set_operands({call->result(), builder.load(arguments.back())});
-  } catch (const Error&) {
+  } catch (const InputError&) {
     rule.body = nullptr;
     throw;
   }

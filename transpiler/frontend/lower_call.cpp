@@ -116,7 +116,7 @@ Value* FunctionLowering::call(CallSite site) {
   Function* function = nullptr;
   try {
     function = &unit_.function(definition);
-  } catch (const Error& failure) {
+  } catch (const InputError& failure) {
     return opaque_call(site, &failure);
   }
 
@@ -253,7 +253,7 @@ Value* FunctionLowering::finish_call(const CallSite& site, Op* op) {
   return type->is_scalar() ? op->add_result(type) : nullptr;
 }
 
-Value* FunctionLowering::opaque_call(const CallSite& whole, const Error* failure) {
+Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* failure) {
   CallSite site = whole;
   const FunctionDecl* callee = site.callee;
   const bool is_library = in_library(callee);
@@ -275,8 +275,8 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const Error* failure
   if (!spell_call(site, *external)) {
     if (!failure)
       refuse(site.expression, "a call of '" + name + "', which generated code cannot name");
-    throw Error(inlined(failure->cause.location, b_.location), failure->cause.message,
-                failure->notes);
+    throw InputError(inlined(failure->cause.location, b_.location), failure->cause.message,
+                     failure->notes);
   }
 
   const auto* prototype = callee->getType()->getAs<clang::FunctionProtoType>();

@@ -269,7 +269,7 @@ Value* FunctionLowering::variable_address(const clang::ValueDecl* decl, const Ex
 Value* FunctionLowering::member_address(Value* object, const clang::FieldDecl* field) {
   if (!object->pointee()->is_record()) {
     const char* what = field->getParent()->isUnion() ? "the union member '" : "the member '";
-    throw Error(
+    throw InputError(
         b_.location, "cannot differentiate through " + (what + field->getNameAsString()) + "'",
         {{nullptr, "keep data that carries a derivative in a struct with no union or bit-field"}});
   }
@@ -317,6 +317,7 @@ Value* FunctionLowering::cast_value(const clang::CastExpr& e) {
     case clang::CK_LValueToRValueBitCast:
       if (!type_of(operand)->is_scalar()) refuse(&e, "a bit_cast of an object");
       return b_.pure(OpKind::Bitcast, {read(operand)}, type);
+    case clang::CK_BaseToDerived:
     case clang::CK_BitCast:
     case clang::CK_IntegralCast:
     case clang::CK_IntegralToBoolean:
@@ -340,6 +341,7 @@ Value* FunctionLowering::cast_address(const clang::CastExpr& e) {
     case clang::CK_DerivedToBase:
     case clang::CK_UncheckedDerivedToBase:
       return to_base(address(e.getSubExpr()), e);
+    case clang::CK_BaseToDerived:
     case clang::CK_LValueBitCast:
       return b_.cast(address(e.getSubExpr()), unit_.types.address_of(e.getType()));
     default:

@@ -31,7 +31,7 @@ std::string identifier_for(const clang::FunctionDecl& function) {
 
 /// Leaves a body that refuses to be differentiated or printed. Callers that were lowered while
 /// this function was, through recursion, still point here.
-void replace_with_refusal(Function& function, const Type* result, const Error& failure) {
+void replace_with_refusal(Function& function, const Type* result, const InputError& failure) {
   function.body.yield()->set_operands({});
   while (!function.body.empty()) function.body.yield()->preceding()->erase();
   auto external = std::make_shared<External>();
@@ -73,12 +73,12 @@ Function& Lowering::function(const clang::FunctionDecl* definition) {
     try {
       lowered.function.inactive = is_inactive(definition);
       FunctionLowering(*this, *definition, lowered.function).lower_body();
-    } catch (const Error& failure) {
+    } catch (const InputError& failure) {
       lowered.failure = failure;
       replace_with_refusal(lowered.function, types.lower(definition->getReturnType()), failure);
     }
   }
-  if (lowered.failure) throw Error(*lowered.failure);
+  if (lowered.failure) throw InputError(*lowered.failure);
   return lowered.function;
 }
 
@@ -185,10 +185,11 @@ Location FunctionLowering::at(clang::SourceLocation where) const {
 
 void FunctionLowering::refuse(const Stmt* cause, const std::string& what) const {
   const auto* e = llvm::dyn_cast<Expr>(cause);
-  throw Error(at(e ? e->getExprLoc() : cause->getBeginLoc()), "cannot differentiate " + what,
-              {{nullptr,
-                "rewrite this part, or move it into a function of its own and give that an "
-                "ADJOIN_FORWARD_RULE, or mark it ADJOIN_INACTIVE if it carries no derivative"}});
+  throw InputError(
+      at(e ? e->getExprLoc() : cause->getBeginLoc()), "cannot differentiate " + what,
+      {{nullptr,
+        "rewrite this part, or move it into a function of its own and give that an "
+        "ADJOIN_FORWARD_RULE, or mark it ADJOIN_INACTIVE if it carries no derivative"}});
 }
 
 void FunctionLowering::within(const Region& region, llvm::function_ref<void()> lower) {

@@ -250,7 +250,7 @@ void FunctionLowering::destroy(Value* object, QualType type) {
   }
   clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
   const clang::CXXDestructorDecl* destructor = unit_.sema.LookupDestructor(record);
-  std::optional<Error> failure;
+  std::optional<InputError> failure;
   if (lowered->is_record() && !record->isPolymorphic()) {
     if (!destructor->isUserProvided()) return destroy_parts(object, *record);
     try {
@@ -259,7 +259,7 @@ void FunctionLowering::destroy(Value* object, QualType type) {
         b_.make(OpKind::Call, {object})->callee = &callee;
         return;
       }
-    } catch (const Error& error) {
+    } catch (const InputError& error) {
       if (lowered->is_mirror) throw;
       failure = error;
     }

@@ -57,6 +57,29 @@ bool is_built_in_result(const clang::VarDecl* variable) {
   return variable && variable->isNRVOVariable() && variable->getType()->isRecordType();
 }
 
+/// Whether evaluating `s` again is sure to give the same, as for `std::acos(-1.0)`.
+bool is_repeatable(const Stmt* s) {
+  if (!s) return true;
+  if (isa<clang::CXXThisExpr, clang::CXXNewExpr, clang::LambdaExpr>(s)) return false;
+  if (const auto* made = dyn_cast<clang::CXXConstructExpr>(s);
+      made && !in_library(made->getConstructor()))
+    return false;
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(s)) {
+    const clang::ValueDecl* decl = name->getDecl();
+    const auto* variable = dyn_cast<clang::VarDecl>(decl);
+    const auto* function = dyn_cast<clang::FunctionDecl>(decl);
+    const clang::ASTContext& context = decl->getASTContext();
+    if (variable && !(variable->isUsableInConstantExpressions(context) ||
+                      (variable->hasGlobalStorage() && variable->getType().isConstant(context))))
+      return false;
+    if (function && !function->isConstexpr() &&
+        !(in_library(function) && function->getReturnType()->isFloatingType() &&
+          function->getNumParams() > 0))
+      return false;
+  }
+  return llvm::all_of(s->children(), is_repeatable);
+}
+
 std::string describe(const Stmt* s) {
   if (isa<clang::AsmStmt>(s)) return "inline assembly";
   if (isa<clang::CXXTryStmt>(s)) return "a 'try' block; exceptions may only pass through";
@@ -318,15 +341,16 @@ void FunctionLowering::declare(const clang::VarDecl& variable) {
   if (variable.hasExternalStorage()) return;
   const QualType type = variable.getType();
   const Expr* e = variable.getInit();
-  const bool is_constant = type.isConstant(unit_.context) && variable.hasConstantInitialization();
+  const bool is_constant = unit_.context.getBaseElementType(type).isConstQualified() &&
+                           (variable.hasConstantInitialization() || is_repeatable(e));
   // A static constant becomes an ordinary local, whose address must not outlive the call.
   const Type* result = unit_.types.lower(declaration_.getReturnType());
   const bool may_escape = contains(result, Type::Kind::Pointer) && variable.isUsed();
   if (variable.isStaticLocal() && (!is_constant || may_escape)) {
-    throw Error(at(variable.getLocation()),
-                "cannot differentiate a function with the static variable '" +
-                    variable.getNameAsString() + "'",
-                {{nullptr, "pass it as a parameter, or declare it outside the function"}});
+    throw InputError(at(variable.getLocation()),
+                     "cannot differentiate a function with the static variable '" +
+                         variable.getNameAsString() + "'",
+                     {{nullptr, "pass it as a parameter, or declare it outside the function"}});
   }
   const std::string name = variable.isImplicit() ? "" : variable.getNameAsString();
   const std::size_t outer = cleanups_.size();

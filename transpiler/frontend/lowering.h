@@ -25,10 +25,10 @@ class Lowering {
  public:
   Lowering(clang::Sema& sema, const Annotations& annotations);
 
-  /// Throws `Error` if the primal cannot be lowered.
+  /// Throws `InputError` if the primal cannot be lowered.
   Request request(const DerivativeAnnotation& annotation);
 
-  /// Throws `Error` if the body uses something that the IR cannot express.
+  /// Throws `InputError` if the body uses something that the IR cannot express.
   Function& function(const clang::FunctionDecl* definition);
   const clang::FunctionDecl* definition_of(const clang::FunctionDecl* function);
   bool is_inactive(const clang::FunctionDecl* function) const;
@@ -45,7 +45,7 @@ class Lowering {
  private:
   struct Lowered {
     Function function;
-    std::optional<Error> failure;
+    std::optional<InputError> failure;
   };
   const Rule* lower_rule(const Annotations::Rule& rule, const clang::FunctionDecl* tangent);
   Function* lower_length(const clang::FunctionDecl* primal, const clang::Expr* length);
@@ -166,7 +166,7 @@ class FunctionLowering {
   std::optional<Value*> intrinsic(const CallSite& site);
   Values lower_arguments(const CallSite& site, bool scalars_by_value, External& external);
   Value* finish_call(const CallSite& site, Op* op);
-  Value* opaque_call(const CallSite& site, const Error* failure);
+  Value* opaque_call(const CallSite& site, const InputError* failure);
   Value* indirect_call(const clang::CallExpr& e, Value* destination);
 
   // spell_call.cpp
@@ -175,7 +175,7 @@ class FunctionLowering {
   // opaque_code.cpp
   /// Runs `lower`. If that fails, `code` is kept as C++, to be refused only if it proves active.
   Value* or_opaque(const Stmt* code, Value* destination, llvm::function_ref<Value*()> lower);
-  Value* keep_opaque(const Stmt* code, Value* destination, const Error* failure);
+  Value* keep_opaque(const Stmt* code, Value* destination, const InputError* failure);
 
   Lowering& unit_;
   const clang::FunctionDecl& declaration_;

@@ -116,7 +116,7 @@ Value* FunctionLowering::or_opaque(const Stmt* code, Value* destination,
     Value* result = lower();
     run_cleanups(cleanups);
     return result;
-  } catch (const Error& failure) {
+  } catch (const InputError& failure) {
     if (function_.in_library || jumps_out(code)) throw;
     b_ = builder;
     while (b_.position()->preceding() != last) b_.position()->preceding()->erase();
@@ -127,9 +127,10 @@ Value* FunctionLowering::or_opaque(const Stmt* code, Value* destination,
 }
 
 /// Without a `failure`, the code is a `throw`, which nothing comes back from.
-Value* FunctionLowering::keep_opaque(const Stmt* code, Value* destination, const Error* failure) {
+Value* FunctionLowering::keep_opaque(const Stmt* code, Value* destination,
+                                     const InputError* failure) {
   const auto give_up = [&] {
-    if (failure) throw Error(*failure);
+    if (failure) throw InputError(*failure);
     refuse(code, "a 'throw' that uses names which generated code cannot reach");
   };
   const auto* e = dyn_cast<Expr>(code);

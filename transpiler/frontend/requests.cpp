@@ -65,9 +65,9 @@ Request Lowering::request(const DerivativeAnnotation& annotation) {
   request.mode = static_cast<Request::Mode>(annotation.kind);
   request.location = locate(context, annotation.location);
   if (!annotation.primal->hasBody()) {
-    throw Error(request.location, "nested derivatives are not supported yet",
-                {{locate(context, annotation.primal->getLocation()),
-                  "'" + annotation.primal->getNameAsString() + "' is itself a derivative"}});
+    throw InputError(request.location, "nested derivatives are not supported yet",
+                     {{locate(context, annotation.primal->getLocation()),
+                       "'" + annotation.primal->getNameAsString() + "' is itself a derivative"}});
   }
   request.name = derivative.getNameAsString();
   request.primal_name = annotation.primal->getNameAsString();
@@ -77,7 +77,7 @@ Request Lowering::request(const DerivativeAnnotation& annotation) {
   request.returns_result = !derivative.getReturnType()->isVoidType();
   if (annotation.primal->getReturnType()->isPointerOrReferenceType() &&
       (annotation.lists_return || annotation.primal->getReturnType()->isReferenceType())) {
-    throw Error(
+    throw InputError(
         request.location,
         "the derivative of a function that returns a pointer or a reference is not supported",
         {{nullptr, "differentiate a function that returns the value itself"}});
@@ -95,8 +95,12 @@ Request Lowering::request(const DerivativeAnnotation& annotation) {
     requested.declared = describe(*derivative.getParamDecl(next++), types);
     requested.declared.location = request.primal->parameters[index].location;
     requested.declared.overlap_group = listed.overlap_group;
-    if (listed.role == ListedParameter::Role::Listed)
-      describe_shadow(requested, *derivative.getParamDecl(next++), types);
+    if (listed.role != ListedParameter::Role::Listed) continue;
+    const clang::ParmVarDecl& shadow = *derivative.getParamDecl(next++);
+    // A declaration alone does not instantiate the types of its parameters.
+    static_cast<void>(
+        sema.isCompleteType(shadow.getLocation(), shadow.getType().getNonReferenceType()));
+    describe_shadow(requested, shadow, types);
   }
   if (annotation.lists_return || request.mode == Request::Mode::Gradient)
     request.result.role = RequestedParameter::Role::Listed;
@@ -115,7 +119,7 @@ ParseResult for_each_request(const ParseOptions& options,
     for (const DerivativeAnnotation& annotation : annotations.derivatives) {
       try {
         derive(lowering.request(annotation), is_macro);
-      } catch (const Error& error) {
+      } catch (const InputError& error) {
         report(lowering.context, error, locate(lowering.context, annotation.location));
       }
     }

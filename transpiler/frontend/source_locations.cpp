@@ -69,7 +69,7 @@ Location locate(const clang::ASTContext& context, clang::SourceLocation where,
   return point;
 }
 
-void report(const clang::ASTContext& context, const Error& error, const Location& request) {
+void report(const clang::ASTContext& context, const InputError& error, const Location& request) {
   clang::DiagnosticsEngine& diagnostics = context.getDiagnostics();
   const unsigned error_id = diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0");
   const unsigned note_id = diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Note, "%0");

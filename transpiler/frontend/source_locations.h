@@ -14,6 +14,6 @@ Location locate(const clang::ASTContext& context, clang::SourceLocation where,
                 clang::SourceRange statement = {});
 
 /// Prints `error` as Clang would, with the calls that lead to it and then the request.
-void report(const clang::ASTContext& context, const Error& error, const Location& request);
+void report(const clang::ASTContext& context, const InputError& error, const Location& request);
 
 }  // namespace adjoin

@@ -264,7 +264,12 @@ std::string TypeLowering::spell(QualType type) const {
   type = type.getCanonicalType();
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   const bool prefixed = from_global_scope_ && !(record && in_library(record));
-  return clang::TypeName::getFullyQualifiedName(type, context_, policy_, prefixed);
+  // Otherwise a specialisation shows its arguments as it wrote them, in its own scope.
+  clang::PrintingPolicy policy = policy_;
+  policy.PrintAsCanonical =
+      record && in_library(record) &&
+      record->getTemplateSpecializationKind() == clang::TSK_ExplicitSpecialization;
+  return clang::TypeName::getFullyQualifiedName(type, context_, policy, prefixed);
 }
 
 std::string TypeLowering::spell(const clang::TemplateArgument& argument) const {

@@ -44,7 +44,7 @@ Function& import_function(Program& program, Function& function) {
     copy.location = original->location;
     copy.parameters = original->parameters;
     copy.comment = original->comment;
-    copy.always_inline = original->always_inline;
+
     copy.never_inline = original->never_inline;
     copy.in_library = original->in_library;
     copy.inactive = original->inactive;

@@ -112,15 +112,16 @@ struct Attributes {
   /// Of an Opaque; of a Call that can be left to the original; of a Local with an initialiser.
   std::shared_ptr<const External> external;
   bool linear = false;
-  bool strong = false;       // Mul, Div: a zero factor wins over infinity and NaN.
-  bool zeroed = false;       // Local, Allocate, TapeAllocate.
-  bool shadow = false;       // Holds or reshapes derivatives, so the backward sweep needs it.
-  bool cache = false;        // Local: made by `plan_caches`.
-  bool unaligned = false;    // Load, Store, Accumulate: the memory is really bytes.
-  bool reversed = false;     // For.
-  bool independent = false;  // For: the linear work of its iterations may run in any order.
-  bool simd = false;         // For: its iterations may run in lanes, with sums reassociated.
-  bool backward = false;     // Belongs to the backward sweep.
+  bool strong = false;          // Mul, Div: a zero factor wins over infinity and NaN.
+  bool stops_gradient = false;  // Copy: what it copies loses its derivative.
+  bool zeroed = false;          // Local, Allocate, TapeAllocate.
+  bool shadow = false;          // Holds or reshapes derivatives, so the backward sweep needs it.
+  bool cache = false;           // Local: made by `plan_caches`.
+  bool unaligned = false;       // Load, Store, Accumulate: the memory is really bytes.
+  bool reversed = false;        // For.
+  bool independent = false;     // For: the linear work of its iterations may run in any order.
+  bool simd = false;            // For: its iterations may run in lanes, with sums reassociated.
+  bool backward = false;        // Belongs to the backward sweep.
 };
 
 struct Op : Attributes {
@@ -128,8 +129,6 @@ struct Op : Attributes {
   std::vector<std::unique_ptr<Value>> results;
   std::vector<std::unique_ptr<Region>> regions;
   Region* parent = nullptr;
-  /// Of a loop, branch or call in the backward sweep: its twin in the forward one.
-  Op* mirror = nullptr;
 
   explicit Op(OpKind kind) : kind(kind) {}
 
@@ -228,7 +227,7 @@ struct Function {
   Region body;                        // Its Yield gives the results.
   std::vector<Parameter> parameters;  // One for each argument of `body`.
   std::string comment;
-  bool always_inline = false;
+
   bool never_inline = false;
   bool in_library = false;
   bool inactive = false;  // Named by ADJOIN_INACTIVE.

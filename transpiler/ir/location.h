@@ -40,11 +40,11 @@ struct Remark {
 };
 
 /// A fault in the input, or something in it that cannot be differentiated.
-struct Error : std::exception {
+struct InputError : std::exception {
   Remark cause;
   std::vector<Remark> notes;
 
-  Error(Location location, std::string message, std::vector<Remark> notes = {})
+  InputError(Location location, std::string message, std::vector<Remark> notes = {})
       : cause{std::move(location), std::move(message)}, notes(std::move(notes)) {}
   const char* what() const noexcept override { return cause.message.c_str(); }
 };

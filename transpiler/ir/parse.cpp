@@ -56,7 +56,8 @@ class Parser {
     auto point = std::make_shared<SourcePoint>();
     point->line = before.count('\n') + 1;
     const std::size_t column = before.size() - (before.rfind('\n') + 1) + 1;
-    throw Error(point, std::to_string(point->line) + ":" + std::to_string(column) + ": " + message);
+    throw InputError(point,
+                     std::to_string(point->line) + ":" + std::to_string(column) + ": " + message);
   }
 
   /// The text from the next token on.

@@ -12,8 +12,8 @@ struct ParsedProgram {
   Program program;
 };
 
-/// Reads what `to_text` prints, and `//` comments. It does not verify the program. Throws `Error`,
-/// whose message starts with `line:column: `, if the text is malformed.
+/// Reads what `to_text` prints, and `//` comments. It does not verify the program. Throws
+/// `InputError`, whose message starts with `line:column: `, if the text is malformed.
 ParsedProgram parse_program(std::string_view text);
 
 }  // namespace adjoin

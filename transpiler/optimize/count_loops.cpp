@@ -101,6 +101,11 @@ bool is_countable(const Test& test, Step step, Value* start) {
   }
   if (test.bound->type != start->type && (step.down || !is_non_negative(Polynomial::of(start))))
     return false;
+  // An unsigned counter goes down by adding a huge step.
+  const Value* amount = step.amount;
+  if (!start->type->is_signed &&
+      (amount->is_constant() ? amount->integer < 0 || amount->integer >> 31 != 0 : true))
+    return false;
   if (step.down)
     return (test.comparison == OpKind::Gt || test.comparison == OpKind::Ge) &&
            (start->type->is_signed || step.amount->is_constant(1));
@@ -122,9 +127,16 @@ bool convert(Op& loop) {
                         long_type());
   } else {
     Value* one = constant(start->type, 1);
-    Value* bound = builder.cast(test->bound, start->type);
+    Value* bound = test->bound;
+    // A negative bound in a wider type means no iterations, which it must still do when narrowed.
+    if (bound->type != start->type && bound->type->is_signed) {
+      if (test->comparison == OpKind::Le) bound = builder.add(bound, constant(bound->type, 1));
+      bound = builder.trip_count(zero(bound->type), bound);
+    }
+    const bool is_clamped = bound != test->bound;
+    bound = builder.cast(bound, start->type);
     const bool includes_bound = test->comparison == OpKind::Le || test->comparison == OpKind::Ge;
-    if (includes_bound != step->down) bound = builder.add(bound, one);
+    if (includes_bound != step->down && !is_clamped) bound = builder.add(bound, one);
     low = step->down ? bound : start;
     high = step->down ? builder.add(start, one) : bound;
     if (!is_unit) {

@@ -20,10 +20,11 @@ bool can_hoist(const Op& op, const Op& loop, const Effects& in_loop,
       llvm::any_of(op.operands(),
                    [&](const Value* operand) { return defined_inside(operand, &loop); }))
     return false;
-  const bool is_sure_to_run = loop.is(OpKind::While) && op.parent == loop.regions[0].get();
+  const bool is_sure_to_run = loop.is(OpKind::While) && op.parent == loop.regions[0].get() &&
+                              !effects.of(*op.parent).throws;
   if (op.is_read()) {
     return !effects.of_itself(op).reads.intersects(in_loop.writes) &&
-           (is_always_valid(op.operand(0)) || (is_sure_to_run && !effects.of(*op.parent).throws));
+           (is_always_valid(op.operand(0)) || is_sure_to_run);
   }
   if (!op.is_pure()) return false;
   if (is_sure_to_run || op.is(OpKind::Global)) return true;

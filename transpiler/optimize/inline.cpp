@@ -78,7 +78,9 @@ bool inline_small_calls(Program& program) {
     for (Op* call : calls_in(function->body)) {
       if (unsettled.contains(call->callee)) {
         unsettled.insert(function);
-      } else if (!call->shadow && (!call->external || is_accessor(*call->callee)) &&
+      } else if (!call->shadow &&
+                 (call->external ? is_accessor(*call->callee)
+                                 : count_ops(call->callee->body) <= ExpandedSizes::large) &&
                  !is_recursive(*call->callee)) {
         inline_call(*call);
         unsettled.insert(function);
@@ -122,6 +124,7 @@ bool stop_inactive_functions(Program& program) {
       rewrite(function->body, [](Op& op) {
         if (op.is(OpKind::Load) || op.is(OpKind::Opaque))
           for (const auto& result : op.results) stop_gradient_after(result.get(), op.following());
+        op.stops_gradient = op.is(OpKind::Copy);
         if (!op.is(OpKind::Opaque)) return;
         auto external = std::make_shared<External>(*op.external);
         external->inactive = true;

@@ -52,6 +52,10 @@ bool purify_conditions(Program& program);
 /// so that the loop itself carries no derivative.
 bool track_winners(Program& program, llvm::function_ref<bool(const Value*)> is_active);
 
+/// Moves a quotient or a library call into the one branch that uses it, so that where the branch
+/// is not taken, a zero adjoint never meets its infinite or NaN slope.
+bool sink_into_branches(Program& program, llvm::function_ref<bool(const Value*)> is_active);
+
 /// Keeps an adjoint that every iteration adds to in a variable until the loop ends.
 bool sum_in_registers(Program& program);
 /// Marks the innermost loops whose iterations can run in SIMD lanes.

@@ -29,6 +29,12 @@ Value* distance(const Builder& builder, Value* a, Value* b) {
 }
 
 Value* simplify_cast(const Op& op, const Builder& builder) {
+  // From a base class back to the object that it was taken from.
+  for (const Op* field = op.operand(0)->defined_by(OpKind::Field); field;
+       field = field->operand(0)->defined_by(OpKind::Field)) {
+    if (field->operand(0)->pointee()->fields[field->index].access != Field::Access::Base) break;
+    if (same_shape(field->operand(0)->type, op.result()->type)) return field->operand(0);
+  }
   const Op* inner = op.operand(0)->defined_by(OpKind::Cast);
   if (!inner) return nullptr;
   const Type* first = inner->operand(0)->type;
@@ -37,9 +43,10 @@ Value* simplify_cast(const Op& op, const Builder& builder) {
   const bool keeps_value = middle->size > first->size && (middle->is_signed || !first->is_signed);
   const bool integers = first->is_int() && middle->is_int() && last->is_int() &&
                         (keeps_value || last->size <= middle->size);
-  return integers || (first->is_pointer() && last->is_pointer())
-             ? builder.cast(inner->operand(0), last)
-             : nullptr;
+  // A cast between classes may move the address, so it cannot be skipped.
+  const bool pointers = first->is_pointer() && middle->is_pointer() && last->is_pointer() &&
+                        !middle->element->is_record() && !middle->element->is_opaque();
+  return integers || pointers ? builder.cast(inner->operand(0), last) : nullptr;
 }
 
 Value* simplify_select(const Op& op, const Builder& builder) {

@@ -13,10 +13,17 @@ using Parts = std::map<std::int64_t, llvm::SmallVector<Value*>>;
 
 std::optional<Parts> parts_of(Value* object);
 
+/// A cast, as for `memset`, may reach beyond the member that it starts from.
+bool is_cast(const Value* pointer) {
+  return llvm::any_of(pointer->users, [](const Op* user) {
+    return user->is(OpKind::Cast) || (user->is(OpKind::Decay) && is_cast(user->result()));
+  });
+}
+
 /// Whether nothing can step from `part` to its neighbours.
 bool stays_inside(Value* part, bool is_element) {
   const Type* type = part->pointee();
-  if (!type->is_scalar() && !type->is_record() && !is_element) return true;
+  if (!type->is_scalar() && !type->is_record() && !is_element) return !is_cast(part);
   if (type->is_record() || type->is_array()) return parts_of(part).has_value();
   return llvm::all_of(part->users, [&](const Op* user) {
     if (type->is_vector())

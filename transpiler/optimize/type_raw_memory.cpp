@@ -14,6 +14,15 @@ Value* typed(Value* pointer) {
   return pointer;
 }
 
+/// The object that `bytes` from `pointer` lie in, which for a first member may be its struct.
+Value* spanned(Value* pointer, const Value* bytes) {
+  Value* member = pointer->defined_by(OpKind::Decay) ? pointer->op->operand(0) : pointer;
+  const Op* field = member->defined_by(OpKind::Field);
+  const bool overflows = field && field->index == 0 && bytes->is_constant() &&
+                         static_cast<std::uint64_t>(bytes->integer) > member->pointee()->size;
+  return overflows ? spanned(field->operand(0), bytes) : pointer;
+}
+
 /// `bytes / size`, if that is seen to be whole.
 Value* divide(const Builder& builder, Value* bytes, std::int64_t size) {
   if (size == 1) return bytes;
@@ -63,8 +72,8 @@ Value* viewed_as(const Builder& builder, Value* pointer, const Type* type) {
 bool expand(Op& op) {
   const bool fills = op.is(OpKind::Fill);
   if (fills && !op.operand(1)->is_zero()) return false;
-  Value* to = typed(op.operand(0));
-  Value* from = fills ? to : typed(op.operand(1));
+  Value* to = spanned(typed(op.operand(0)), op.operand(2));
+  Value* from = fills ? to : spanned(typed(op.operand(1)), op.operand(2));
   const bool raw_to = is_raw(to->pointee());
   const bool raw_from = is_raw(from->pointee());
   // A `void*` may yet turn out to have a type, once its function is inlined.
@@ -91,6 +100,8 @@ bool expand(Op& op) {
                       [&](const Builder& b, Value* target, Value* source) {
                         Value* value = fills ? zero(target->pointee()) : b.load(source);
                         if (!fills) value->op->unaligned = raw_from;
+                        if (op.stops_gradient && value->type->is_float())
+                          value = b.pure(OpKind::StopGradient, {value}, value->type);
                         b.store(target, value)->unaligned = raw_to;
                       });
     });

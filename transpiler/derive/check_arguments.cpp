@@ -1,0 +1,97 @@
+#include "transpiler/derive/check_arguments.h"
+
+#include "transpiler/ir/builder.h"
+
+namespace adjoin {
+namespace {
+
+/// A call of `adjoin::check_separate`, built one extent at a time.
+class SeparationCheck {
+ public:
+  void add(const std::string& name, Value* first, Value* length, bool is_written, int group) {
+    extents_ += std::string(", adjoin::") + (is_written ? "writes" : "reads");
+    if (group >= 0) extents_ += "<" + std::to_string(group + 1) + ">";
+    extents_ += "(\"" + name + "\", " + placeholder(first);
+    extents_ += length ? ", " + placeholder(length) + ")" : ")";
+    any_written_ |= is_written;
+    ++count_;
+  }
+
+  void insert(const Builder& builder, const std::string& function) {
+    if (count_ < 2 || !any_written_) return;
+    call_.text = "adjoin::check_separate(\"" + function + "\"" + extents_ + ")";
+    call_.reach = External::Reach::Arguments;
+    call_.inactive = true;
+    builder.make(OpKind::Opaque, operands_)->external = std::make_shared<External>(call_);
+  }
+
+ private:
+  std::string placeholder(Value* value) {
+    operands_.push_back(value);
+    call_.operand_types.push_back(value->type->is_pointer() ? pointer_to(value->pointee(), true)
+                                                            : value->type);
+    return "$" + std::to_string(operands_.size() - 1);
+  }
+
+  External call_;
+  Values operands_;
+  std::string extents_;
+  int count_ = 0;
+  bool any_written_ = false;
+};
+
+bool has_extent(const Type* type) { return !type->is_opaque() && type->size != 0; }
+
+}  // namespace
+
+bool check_arguments(Program& program, const Entry& entry) {
+  Function& root = program.root();
+  const EffectAnalysis effects(program);
+  const PlaceSet written = effects.of(root.body).writes;
+  const auto is_written = [&](const Value* pointer) {
+    return effects.points_to().owned(pointer).intersects(written);
+  };
+  std::map<std::string, const Op*> globals;
+  walk(program, [&](Op& op) {
+    if (op.is(OpKind::Global) && !op.result()->type->points_to_const &&
+        has_extent(op.result()->pointee()))
+      globals.emplace(op.text, &op);
+  });
+
+  Builder builder(root.body.front());
+  builder.backward = false;
+  builder.location = nullptr;
+  SeparationCheck check;
+  bool has_pointers = false;
+  const auto add = [&](Value* argument, Value* length) {
+    if (!argument || !argument->type->is_pointer() || !has_extent(argument->pointee())) return;
+    Parameter& parameter = root.parameters[argument->index];
+    if (parameter.passing == Parameter::Passing::Object) return;
+    const bool is_pointer = parameter.passing == Parameter::Passing::Value;
+    parameter.is_restrict = is_pointer && parameter.overlap_group < 0 &&
+                            without_extents(argument->pointee())->is_float();
+    check.add(argument->name, argument, is_pointer ? length : nullptr, is_written(argument),
+              parameter.overlap_group);
+    has_pointers = true;
+  };
+  for (std::size_t i = 0; i < entry.arguments.size(); ++i) {
+    Value* length = stated_length(program, entry, i, builder.position());
+    add(entry.arguments[i], length);
+    add(entry.shadows[i], length);
+  }
+  add(entry.result_shadow, nullptr);
+  if (!has_pointers) return true;
+
+  const int globals_group = 2 * static_cast<int>(entry.arguments.size());
+  for (const auto& [name, op] : globals) {
+    Value* global = builder.make_like(*op, {})->result();
+    check.add(name, global, nullptr, is_written(op->result()), globals_group);
+    if (!global->pointee()->is_vector()) continue;
+    Value* elements = builder.vector_data(global);
+    check.add(name, elements, builder.vector_size(global), is_written(op->result()), globals_group);
+  }
+  check.insert(builder, root.name);
+  return true;
+}
+
+}  // namespace adjoin
