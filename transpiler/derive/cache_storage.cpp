@@ -14,6 +14,8 @@ Location origin_of(const Value* value) {
 std::string stem_of(const Value* value) {
   if (!value->name.empty()) return value->name;
   const Op* op = value->op;
+  if (op && op->is_read() && !op->is(OpKind::Load))
+    return stem_of(op->operand(0)) + (op->is(OpKind::VectorData) ? "_data" : "_size");
   if (op && op->is_read()) {
     const Value* base = base_of(op->operand(0));
     const Op* field = op->operand(0)->defined_by(OpKind::Field);

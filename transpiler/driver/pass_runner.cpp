@@ -28,7 +28,7 @@ std::vector<std::string_view> pass_names() {
                                          "simplify_control",
                                          "remove_dead_code",
                                          "purify_conditions",
-                                         "sink_into_branches",
+                                         "guard_unused_slopes",
                                          "linearize",
                                          "transpose",
                                          "release_unchanged_adjoints",

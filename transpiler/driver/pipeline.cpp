@@ -6,6 +6,7 @@
 #include "transpiler/derive/independent_loops.h"
 #include "transpiler/derive/linearize.h"
 #include "transpiler/derive/plan_caches.h"
+#include "transpiler/derive/unused_slopes.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -60,6 +61,7 @@ void reverse(Program& program, const PassRunner& run) {
   run("simplify_control", program, simplify_control);
   run("share_expressions", program, share_expressions);
   prune(program, run);
+  run("guard_unused_slopes", program, guard_unused_slopes);
   run("mark_independent_loops", program, mark_independent_loops);
   run("transpose", program, [&](Program& p) { return transpose(p, backward); });
   // Prune before saving, or an adjoint that nobody reads would still cost a cache.
@@ -78,12 +80,6 @@ Program differentiate(const Request& request, const PassRunner& run) {
   const auto with_entry = [&](bool (*pass)(Program&, const Entry&)) {
     return [&entry, pass](Program& p) { return pass(p, entry); };
   };
-  const auto with_activity = [&](bool (*pass)(Program&, llvm::function_ref<bool(const Value*)>)) {
-    return [&entry, pass](Program& p) {
-      const Activity activity(p, entry.seeds);
-      return pass(p, [&](const Value* value) { return activity.is_active(value); });
-    };
-  };
   run("lower", program, [](Program&) { return true; });
   run("stop_inactive_functions", program, stop_inactive_functions);
   inline_active_calls(program, entry, run);
@@ -94,8 +90,10 @@ Program differentiate(const Request& request, const PassRunner& run) {
   optimize(program, run);
   run("purify_conditions", program, purify_conditions);
   if (request.is_reverse()) {
-    run("track_winners", program, with_activity(track_winners));
-    run("sink_into_branches", program, with_activity(sink_into_branches));
+    run("track_winners", program, [&](Program& p) {
+      const Activity activity(p, entry.seeds);
+      return track_winners(p, [&](const Value* value) { return activity.is_active(value); });
+    });
   }
   run("linearize", program, with_entry(linearize));
   if (request.is_reverse()) reverse(program, run);

@@ -207,6 +207,17 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
 /// taken.
 Values FunctionLowering::lower_arguments(const CallSite& site, bool scalars_by_value,
                                          External& external) {
+  // C++ will make the same conversion from a file or string stream again, without being told.
+  const auto whole = [&](const Expr* e) {
+    const auto* conversion = dyn_cast<clang::ImplicitCastExpr>(e);
+    const Expr* derived = conversion ? conversion->getSubExpr() : e;
+    const clang::CXXRecordDecl* record = derived->getType()->getAsCXXRecordDecl();
+    return scalars_by_value && derived->isLValue() && record && in_library(record) &&
+                   is_output_stream(e->getType()) && site.callee && in_library(site.callee) &&
+                   !e->getType().isConstQualified()
+               ? derived
+               : e;
+  };
   const auto lower = [&](std::size_t i) -> std::pair<Value*, const Type*> {
     const Expr* e = site.arguments[i];
     const bool is_declared = site.callee && i < site.callee->getNumParams();
@@ -217,13 +228,15 @@ Values FunctionLowering::lower_arguments(const CallSite& site, bool scalars_by_v
     if (e->isPRValue()) return {value(e), unit_.types.lower(declared)};
     const bool is_input = declared.getNonReferenceType().isConstQualified() || e->isXValue();
     if (scalars_by_value && is_input && type->is_scalar()) return {b_.load(address(e)), type};
+    if (const Expr* stream = whole(e); stream != e)
+      return {address(stream), unit_.types.address_of(stream->getType())};
     return {address(e), unit_.types.address_of(declared)};
   };
   // As in `a = b` on scalars, the right side of an assignment comes first.
   const auto* operation = dyn_cast<clang::CXXOperatorCallExpr>(site.expression);
   const bool object_comes_last = operation && operation->isAssignmentOp();
   Value* object = site.object;
-  if (site.object_expression && !object_comes_last) object = either(site.object_expression);
+  if (site.object_expression && !object_comes_last) object = either(whole(site.object_expression));
   Values operands;
   for (std::size_t i = 0; i < site.arguments.size(); ++i) {
     const auto [operand, type] = lower(i);
@@ -234,8 +247,9 @@ Values FunctionLowering::lower_arguments(const CallSite& site, bool scalars_by_v
   if (object) {
     const auto* method = llvm::dyn_cast_or_null<clang::CXXMethodDecl>(site.callee);
     operands.insert(operands.begin(), object);
-    external.operand_types.insert(external.operand_types.begin(),
-                                  method ? unit_.types.lower(method->getThisType()) : object->type);
+    external.operand_types.insert(
+        external.operand_types.begin(),
+        method ? pointer_to(object->pointee(), method->isConst()) : object->type);
   }
   if (site.destination) {
     operands.push_back(site.destination);

@@ -1,5 +1,5 @@
 // The optimisations. Each maps valid IR to valid IR that computes the same, and returns whether it
-// changed anything. None but `mark_simd_loops` changes how primal results are rounded, and none
+// changed anything. Under `Program::exact` none changes how primal results are rounded. None
 // makes floating arithmetic run where it did not, which could feed a NaN to a derivative.
 #pragma once
 
@@ -51,10 +51,6 @@ bool purify_conditions(Program& program);
 /// Makes a running maximum track the index of its winner, and look the value up after the loop,
 /// so that the loop itself carries no derivative.
 bool track_winners(Program& program, llvm::function_ref<bool(const Value*)> is_active);
-
-/// Moves a quotient or a library call into the one branch that uses it, so that where the branch
-/// is not taken, a zero adjoint never meets its infinite or NaN slope.
-bool sink_into_branches(Program& program, llvm::function_ref<bool(const Value*)> is_active);
 
 /// Keeps an adjoint that every iteration adds to in a variable until the loop ends.
 bool sum_in_registers(Program& program);

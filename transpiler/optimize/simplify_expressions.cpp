@@ -107,7 +107,7 @@ Value* simplify_power(const Op& op, const Builder& builder) {
   return op.operand(1)->is_constant(2) ? builder.mul(base, base) : nullptr;
 }
 
-Value* simplify(const Op& op, const Builder& builder) {
+Value* simplify(const Op& op, const Builder& builder, bool exact) {
   if (Value* folded = fold(op.kind, op.operands(), op.result()->type, op.linear)) return folded;
   if (op.linear) return simplify_linear(op, builder);
   const Op* first = op.operands().empty() ? nullptr : op.operand(0)->op;
@@ -117,7 +117,7 @@ Value* simplify(const Op& op, const Builder& builder) {
     case OpKind::Select:
       return simplify_select(op, builder);
     case OpKind::Opaque:
-      return simplify_power(op, builder);
+      return exact ? nullptr : simplify_power(op, builder);
     case OpKind::Distance:
       return distance(builder, op.operand(0), op.operand(1));
     case OpKind::Add:
@@ -177,7 +177,8 @@ bool simplify_expressions(Program& program) {
       changed = true;
     } else if (op.is_access()) {
       changed |= access_each_choice(op);
-    } else if (Value* simpler = op.is_pure() ? simplify(op, Builder(&op)) : nullptr) {
+    } else if (Value* simpler =
+                   op.is_pure() ? simplify(op, Builder(&op), program.exact) : nullptr) {
       // A value that already existed keeps the name that it has.
       if (simpler->op && simpler->op->following() == &op && simpler->users.empty())
         simpler->inherit_name(op.result());

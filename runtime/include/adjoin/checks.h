@@ -36,8 +36,8 @@ Extent<Written, Group> extent(const char* name, const T* first, Length count) {
                                                                        const char* a,
                                                                        const char* b) {
   throw Error(std::string(function) + ": '" + a + "' and '" + b +
-              "' overlap, and one of them is written; pass separate memory, or list both primal "
-              "parameters in overlap(...)");
+              "' overlap, and one of them is written; pass separate memory, or, if both are "
+              "parameters of the primal, list them in overlap(...)");
 }
 
 template <bool WrittenA, int GroupA, bool WrittenB, int GroupB>
