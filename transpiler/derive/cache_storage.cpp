@@ -128,8 +128,7 @@ llvm::SmallVector<Op*> CacheStorage::dimensions_for(const Value* value) const {
   return loops;
 }
 
-const Region* CacheStorage::scope_without_loops(const Value* value) const {
-  const Region* region = value->region();
+const Region* CacheStorage::scope_without_loops(const Region* region) const {
   while (region->parent && region->parent->is(OpKind::If) && !holds_both_sweeps(program_, *region))
     region = region->parent->parent;
   return holds_both_sweeps(program_, *region) ? region : nullptr;
@@ -143,7 +142,7 @@ Value* CacheStorage::carry(Value* value, Op* before) {
   Value* restored = nullptr;
   if (const auto loops = dimensions_for(value); !loops.empty()) {
     restored = carry_in_array(value, loops, save, restore);
-  } else if (const Region* scope = scope_without_loops(value)) {
+  } else if (const Region* scope = scope_without_loops(value->region())) {
     Value* variable = save.at(scope->ancestor_of(save.position()))
                           .local(value->type, "saved_" + stem_of(value), true);
     save.store(variable, value);
@@ -158,7 +157,7 @@ Value* CacheStorage::carry(Value* value, Op* before) {
 
 Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> nest, const Builder& save,
                                     const Builder& restore) {
-  const Builder outside = save.at(nest[0]);
+  Builder outside = save.at(nest[0]);
   // Each row of a matrix product reads the same vector, so one copy serves them all.
   llvm::SmallVector<Op*> loops(nest);
   llvm::erase_if(loops, [&](const Op* loop) {
@@ -173,10 +172,13 @@ Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> nest, cons
                       ? std::min<std::uint64_t>(length->integer, fits_on_stack + 1)
                       : 0;
 
+  const Region* scope = scope_without_loops(&outside.region());
+  const bool is_small = scope && fixed_size > 0 && fixed_size <= fits_on_stack;
+  if (is_small) outside = outside.at(scope->ancestor_of(nest[0]));
   const bool is_at_hand = holds_both_sweeps(program_, outside.region());
   Op* allocation = nullptr;
   std::string size = std::to_string(value->type->size);
-  if (is_at_hand && fixed_size > 0 && fixed_size <= fits_on_stack) {
+  if (is_small) {
     allocation = outside.local(array_of(value->type, fixed_size), "")->op;
     size = std::to_string(value->type->size * fixed_size);
   } else {

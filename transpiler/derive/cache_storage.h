@@ -24,7 +24,7 @@ class CacheStorage {
  private:
   /// The loops that index an array, outermost first.
   llvm::SmallVector<Op*> dimensions_for(const Value* value) const;
-  const Region* scope_without_loops(const Value* value) const;
+  const Region* scope_without_loops(const Region* region) const;
   Value* carry_in_array(Value* value, llvm::ArrayRef<Op*> nest, const Builder& save,
                         const Builder& restore);
   Value* carry_on_tape(Value* value);

@@ -53,6 +53,7 @@ std::string formatted(const std::string& code) {
   clang::format::FormatStyle style =
       clang::format::getGoogleStyle(clang::format::FormatStyle::LK_Cpp);
   style.ColumnLimit = 100;
+  style.StatementMacros.emplace_back("ADJOIN_FIXED_LOOP");
   style.DerivePointerAlignment = false;
   style.ReflowComments = clang::format::FormatStyle::RCS_Never;
   style.SortIncludes.Enabled = false;

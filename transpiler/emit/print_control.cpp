@@ -137,8 +137,11 @@ void FunctionPrinter::print_for(const Op& loop) {
   if (loop.simd) {
     std::vector<std::string> sums;
     for (const auto& result : loop.results) sums.push_back(variables_.of(result.get())->name);
-    pragma = "#pragma omp simd" +
-             (sums.empty() ? "" : " reduction(+ : " + llvm::join(sums, ", ") + ")") + "\n";
+    const std::string directive =
+        "omp simd" + (sums.empty() ? "" : " reduction(+ : " + llvm::join(sums, ", ") + ")");
+    const bool is_fixed = loop.operand(0)->is_constant() && loop.operand(1)->is_constant();
+    pragma =
+        is_fixed ? "ADJOIN_FIXED_LOOP(\"" + directive + "\")\n" : "#pragma " + directive + "\n";
     context_.file.has_simd_loops = true;
   }
   block_.push_back(pragma + controlled("for (" + head + ")", body));

@@ -64,7 +64,9 @@ bool suits_lanes(const Op& loop, bool exact, const EffectAnalysis& effects) {
         related.push_back(other);
     if (related.empty() || !touch_distinct_elements(loop, related)) return false;
   }
-  return !loop.results.empty() || (writes && accesses.size() > 2);
+  // Left alone, Clang unrolls a loop of fixed length and vectorises the one around it, with
+  // gathers.
+  return !loop.results.empty() || (writes && (accesses.size() > 2 || trips.is_constant()));
 }
 
 }  // namespace

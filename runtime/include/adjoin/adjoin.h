@@ -20,3 +20,11 @@
 /// Marks a derivative that a header declares: several outputs may define it, and any source may
 /// call it.
 #define ADJOIN_SHARED_DEFINITION __attribute__((weak))
+
+/// Applies an `omp simd` directive to a loop of fixed length. Clang would unroll such a loop first,
+/// and then vectorise the one around it with gathers.
+#ifdef __clang__
+#define ADJOIN_FIXED_LOOP(directive) _Pragma("clang loop unroll(disable) vectorize(assume_safety)")
+#else
+#define ADJOIN_FIXED_LOOP(directive) _Pragma(directive)
+#endif

@@ -47,7 +47,8 @@ T factorial(int n) {
 template <class T>
 T polygamma_of_positive(int n, T x) {
   T sum = 0;
-  for (; x < T(std::numeric_limits<T>::digits / 4 + n); x += 1) sum += whole_power(1 / x, n + 1);
+  const int large = std::numeric_limits<T>::digits / 4 + n;
+  for (; x < T(large); x += 1) sum += whole_power(1 / x, n + 1);
 
   T tail = 1 / (2 * x);
   T term = T(n + 1) / (x * x);
