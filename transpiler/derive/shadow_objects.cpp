@@ -49,6 +49,12 @@ void match_shape(const Builder& builder, Value* shadow, Value* primal) {
   for_each_part(
       builder, {primal, shadow}, Type::Kind::Vector,
       [](const Builder& b, llvm::ArrayRef<Value*> parts) {
+        if (!parts[0]->pointee()->cleans_itself) {
+          throw InputError(b.location,
+                           "cannot make a shadow for a '" + parts[0]->pointee()->name +
+                               "', whose elements have a destructor or copy constructor",
+                           {{nullptr, "pass it by reference, list it, and do not resize it"}});
+        }
         b.make(OpKind::VectorReserve,
                {parts[1], b.make(OpKind::VectorCapacity, {parts[0]}, size_type())->result()});
         b.make(OpKind::VectorResize, {parts[1], b.vector_size(parts[0])});

@@ -26,7 +26,10 @@ void tidy(Program& program, const PassRunner& run) {
 }
 
 void optimize(Program& program, const PassRunner& run) {
-  for (bool changed = true; changed;) {
+  // A nest settles one level in each round. The program is valid wherever this stops.
+  constexpr int most_rounds = 40;
+  bool changed = true;
+  for (int round = 0; changed && round < most_rounds; ++round) {
     tidy(program, run);
     changed = run("hoist_invariants", program, hoist_invariants);
     changed |= run("count_loops", program, count_loops);

@@ -68,6 +68,11 @@ clang::UnresolvedSet<4> find_models(clang::ASTContext& context, const char* fami
   return found;
 }
 
+bool keeps_size(const std::string& model) {
+  return llvm::is_contained({"element", "at", "front", "back", "empty"}, model) ||
+         model.ends_with("begin") || model.ends_with("end");
+}
+
 std::string vector_model_name(const FunctionDecl* method) {
   if (llvm::isa<clang::CXXConstructorDecl>(method)) return "construct";
   if (method->getOverloadedOperator() == clang::OO_Equal) return "assign_from";
@@ -163,6 +168,9 @@ const FunctionDecl* Lowering::model_for(const FunctionDecl* function) {
   const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
   if (method) {
     if (!has_object(method) || !types.lower(method->getThisType())->element->is_vector())
+      return nullptr;
+    if (!types.lower(method->getThisType())->element->cleans_itself &&
+        !keeps_size(vector_model_name(method)))
       return nullptr;
     parameters.push_back(context.getLValueReferenceType(method->getFunctionObjectParameterType()));
   }

@@ -1,5 +1,6 @@
 #include <clang/Basic/Builtins.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "transpiler/frontend/lowering.h"
@@ -161,6 +162,7 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
     if (name == "size") return b_.vector_size(object());
     if (name == "capacity")
       return b_.make(OpKind::VectorCapacity, {object()}, size_type())->result();
+    if (!type->cleans_itself) return std::nullopt;
     if (name == "reserve") return done(b_.make(OpKind::VectorReserve, {object(), argument(0)}));
     if (name == "swap") return done(b_.make(OpKind::VectorSwap, {object(), argument(0)}));
     return std::nullopt;
@@ -292,6 +294,12 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
     throw InputError(inlined(failure->cause.location, b_.location), failure->cause.message,
                      failure->notes);
   }
+
+  // The output must be the same wherever the source is.
+  if (name == "__assert_fail")
+    if (Op* file = base_of(operands[1])->defined_by(OpKind::Global))
+      file->text =
+          '"' + llvm::sys::path::filename(llvm::StringRef(file->text).trim('"')).str() + '"';
 
   const auto* prototype = callee->getType()->getAs<clang::FunctionProtoType>();
   external->throws =

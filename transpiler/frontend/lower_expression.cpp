@@ -120,7 +120,8 @@ Value* FunctionLowering::value(const Expr* e) {
       lower_delete(*cast<clang::CXXDeleteExpr>(e));
       return nullptr;
     case Stmt::CXXThrowExprClass:
-      return keep_opaque(e, nullptr, nullptr);
+      lower_throw(*cast<clang::CXXThrowExpr>(e));
+      return nullptr;
     case Stmt::ArrayInitIndexExprClass:
       return convert(array_index_, type);
     case Stmt::CXXNullPtrLiteralExprClass:

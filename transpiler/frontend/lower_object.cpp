@@ -244,7 +244,7 @@ void FunctionLowering::destroy(Value* object, QualType type) {
               unit_.context.getAsArrayType(type)->getElementType());
     });
   }
-  if (lowered->is_vector()) {
+  if (lowered->is_vector() && lowered->cleans_itself) {
     b_.make(OpKind::VectorSwap, {object, b_.local(lowered, "released")});
     return;
   }

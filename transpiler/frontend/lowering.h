@@ -175,6 +175,7 @@ class FunctionLowering {
   // opaque_code.cpp
   /// Runs `lower`. If that fails, `code` is kept as C++, to be refused only if it proves active.
   Value* or_opaque(const Stmt* code, Value* destination, llvm::function_ref<Value*()> lower);
+  void lower_throw(const clang::CXXThrowExpr& e);
   Value* keep_opaque(const Stmt* code, Value* destination, const InputError* failure);
 
   Lowering& unit_;

@@ -32,7 +32,6 @@ struct OuterNames : clang::ConstDynamicRecursiveASTVisitor {
   struct Uses {
     const clang::DeclRefExpr* first = nullptr;
     int total = 0;
-    int reads = 0;
   };
 
   explicit OuterNames(const TypeLowering& types) : types(types) {}
@@ -62,7 +61,6 @@ struct OuterNames : clang::ConstDynamicRecursiveASTVisitor {
     return true;
   }
   bool VisitLambdaExpr(const clang::LambdaExpr* e) override {
-    has_lambda = true;
     return e->explicit_captures().empty();
   }
   bool VisitMemberExpr(const clang::MemberExpr* e) override {
@@ -80,7 +78,6 @@ struct OuterNames : clang::ConstDynamicRecursiveASTVisitor {
   std::vector<const clang::ValueDecl*> read;
   llvm::StringMap<std::string> globals;
   bool uses_this = false;
-  bool has_lambda = false;
 };
 
 /// Replaces the unqualified identifiers of `code` that `names` lists, and escapes dollars.
@@ -124,6 +121,26 @@ Value* FunctionLowering::or_opaque(const Stmt* code, Value* destination,
     extended_.clear();
     return keep_opaque(code, destination, &failure);
   }
+}
+
+/// Keeps the text if it can. One that uses private members is built step by step, and then thrown.
+void FunctionLowering::lower_throw(const clang::CXXThrowExpr& e) {
+  try {
+    keep_opaque(&e, nullptr, nullptr);
+    return;
+  } catch (const InputError&) {
+    if (!unit_.types.is_nameable(e.getSubExpr()->getType())) throw;
+  }
+  const bool is_scalar = type_of(e.getSubExpr())->is_scalar();
+  Value* thrown = is_scalar ? value(e.getSubExpr()) : temporary(e.getSubExpr());
+  auto external = std::make_shared<External>();
+  external->text = is_scalar ? "throw $0" : "throw $*0";
+  external->operand_types = {is_scalar ? type_of(e.getSubExpr())
+                                       : pointer_to(thrown->pointee(), true)};
+  external->is_postfix = false;
+  external->inactive = true;
+  external->reach = External::Reach::Arguments;
+  b_.make(OpKind::Opaque, {thrown})->external = external;
 }
 
 /// Without a `failure`, the code is a `throw`, which nothing comes back from.

@@ -53,6 +53,18 @@ bool is_transparent(const CXXRecordDecl& record, const clang::SourceManager& sou
   return record.hasTrivialDestructor() && !record.isPolymorphic();
 }
 
+std::string with_usual_names(std::string text) {
+  static constexpr std::pair<std::string_view, std::string_view> usual[] = {
+      {"std::basic_string<char, std::char_traits<char>, std::allocator<char>>", "std::string"},
+      {"std::basic_ostringstream<char, std::char_traits<char>, std::allocator<char>>",
+       "std::ostringstream"},
+      {"std::basic_ostream<char, std::char_traits<char>>", "std::ostream"}};
+  for (const auto& [full, name] : usual)
+    for (std::size_t at = text.find(full); at != std::string::npos; at = text.find(full, at))
+      text.replace(at, full.size(), name);
+  return text;
+}
+
 bool may_hold_floats(QualType type, int depth = 0) {
   type = type.getNonReferenceType();
   if (type->isFloatingType() || type->isVectorType() || depth > 6) return true;
@@ -146,8 +158,12 @@ const Type* TypeLowering::lower_vector(QualType type, QualType element) {
   const Type* lowered_element = lower(element);
   // The element may contain this very vector.
   if (const Type* known = lowered_.lookup(type.getTypePtr())) return known;
-  if (!lowered_element->cleans_itself) return lower_opaque(type);
+  const bool is_usable = lowered_element->cleans_itself ||
+                         (lowered_element->is_record() && !lowered_element->is_mirror);
+  if (!is_usable) return lower_opaque(type);
   Type& lowered = add(type, Type::Kind::Vector);
+  // If its elements run code of their own when they come and go, only the library may resize it.
+  lowered.is_plain = lowered.cleans_itself = lowered_element->cleans_itself;
   lowered.element = lowered_element;
   lowered.name = "std::vector<" + adjoin::spell(lowered_element) + ">";
   return &lowered;
@@ -269,7 +285,7 @@ std::string TypeLowering::spell(QualType type) const {
   policy.PrintAsCanonical =
       record && in_library(record) &&
       record->getTemplateSpecializationKind() == clang::TSK_ExplicitSpecialization;
-  return clang::TypeName::getFullyQualifiedName(type, context_, policy, prefixed);
+  return with_usual_names(clang::TypeName::getFullyQualifiedName(type, context_, policy, prefixed));
 }
 
 std::string TypeLowering::spell(const clang::TemplateArgument& argument) const {
