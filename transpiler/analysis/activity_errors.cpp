@@ -54,6 +54,12 @@ void Activity::check(const Op& op) const {
                                     : op.text + " between different types");
   if (op.is(OpKind::Fill) && accessed(op).intersects(mirrored_))
     refuse_bits(op, "memset over pointers");
+  if (op.is(OpKind::VectorSwap) && op.stops_gradient &&
+      !live_derivatives(memory_.owned(op.operand(0)), op).empty()) {
+    throw InputError(op.location,
+                     "an inactive function cannot move or swap a vector that carries a derivative",
+                     {{nullptr, "copy it instead"}});
+  }
   if (op.is_access() || op.is(OpKind::VectorData)) check_access(op);
 }
 

@@ -89,6 +89,13 @@ Lvalue ExpressionPrinter::member(const Op& op) const {
     case Field::Access::Elements:
       return reinterpreted(owner, field.type);
     case Field::Access::Reference:
+      // C++ has no pointer to a reference member, so no accessor can reach one.
+      if (!field.is_public) {
+        throw InputError(
+            op.location,
+            "generated code cannot reach the private reference member '" + field.name + "'",
+            {{nullptr, "make it a pointer, or public"}});
+      }
       result = object(owner.dot() + field.name, field.type->element, field.type->points_to_const);
       break;
     case Field::Access::Hidden:

@@ -219,6 +219,7 @@ void TypeLowering::add_fields(Type& lowered, const CXXRecordDecl& record) {
       field.name = "part" + std::to_string(fields.size());
     field.is_const = context_.getBaseElementType(member->getType()).isConstQualified();
     field.is_mutable = member->isMutable();
+    field.is_public = is_public(member->getAccess());
     if (member->getType()->isReferenceType())
       field.access = Field::Access::Reference;
     else if (!is_public(member->getAccess()))

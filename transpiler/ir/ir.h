@@ -113,7 +113,7 @@ struct Attributes {
   std::shared_ptr<const External> external;
   bool linear = false;
   bool strong = false;          // Mul, Div: a zero factor wins over infinity and NaN.
-  bool stops_gradient = false;  // Copy: what it copies loses its derivative.
+  bool stops_gradient = false;  // Copy, VectorSwap: what it moves is to lose its derivative.
   bool zeroed = false;          // Local, Allocate, TapeAllocate.
   bool shadow = false;          // Holds or reshapes derivatives, so the backward sweep needs it.
   bool cache = false;           // Local: made by `plan_caches`.

@@ -23,6 +23,7 @@ struct Field {
   Access access = Access::Member;
   bool is_const = false;
   bool is_mutable = false;
+  bool is_public = true;
 };
 
 /// A C++ type, as much as differentiation needs of it. Types are unique, so they compare by

@@ -124,7 +124,7 @@ bool stop_inactive_functions(Program& program) {
       rewrite(function->body, [](Op& op) {
         if (op.is(OpKind::Load) || op.is(OpKind::Opaque))
           for (const auto& result : op.results) stop_gradient_after(result.get(), op.following());
-        op.stops_gradient = op.is(OpKind::Copy);
+        op.stops_gradient = op.is(OpKind::Copy) || op.is(OpKind::VectorSwap);
         if (!op.is(OpKind::Opaque)) return;
         auto external = std::make_shared<External>(*op.external);
         external->inactive = true;
