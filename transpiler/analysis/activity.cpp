@@ -110,8 +110,7 @@ void Activity::mark_varied(const PlaceSet& places, const Op& op) {
   }
 }
 
-void Activity::mark_useful(const PlaceSet& places, const Op& op) {
-  const int time = timeline_.when(op).last;
+void Activity::mark_useful(const PlaceSet& places, int time) {
   for (const unsigned id : places) {
     changed_ |= time > useful_until_[id];
     useful_until_[id] = std::max(useful_until_[id], time);
@@ -194,9 +193,9 @@ void Activity::propagate_useful(const Op& op) {
   if (op.is(OpKind::Store) || op.is(OpKind::Accumulate)) {
     if (any_useful(accessed(op), op)) use_operands();
   } else if (op.is(OpKind::Load)) {
-    if (result_is_useful) mark_useful(accessed(op), op);
+    if (result_is_useful) mark_useful(accessed(op), timeline_.when(op).last);
   } else if (op.is(OpKind::Copy)) {
-    if (any_useful(accessed(op), op)) mark_useful(accessed(op, 1), op);
+    if (any_useful(accessed(op), op)) mark_useful(accessed(op, 1), timeline_.when(op).last);
   } else if (is_black_box(op)) {
     const Effects effects = floating_effects(op);
     if (!result_is_useful && !any_useful(effects.writes, op)) return;
@@ -204,11 +203,7 @@ void Activity::propagate_useful(const Op& op) {
     // What it reads matters before it runs, not after: outside a loop it cannot feed itself.
     const int time = timeline_.when(op).last;
     const bool repeats = time != timeline_.position(op).first;
-    for (const unsigned id : effects.reads) {
-      const int until = repeats ? time : time - 1;
-      changed_ |= until > useful_until_[id];
-      useful_until_[id] = std::max(useful_until_[id], until);
-    }
+    mark_useful(effects.reads, repeats ? time : time - 1);
   } else if (passes_derivatives(op)) {
     if (result_is_useful) use_operands();
   } else {

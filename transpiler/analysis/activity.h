@@ -45,7 +45,7 @@ class Activity {
   void propagate_nullable(const Op& op);
   void mark(llvm::DenseSet<const Value*>& set, const Value* value);
   void mark_varied(const PlaceSet& places, const Op& op);
-  void mark_useful(const PlaceSet& places, const Op& op);
+  void mark_useful(const PlaceSet& places, int time);
   bool any_varied(const PlaceSet& places, const Op& op) const;
   bool any_useful(const PlaceSet& places, const Op& op) const;
   /// The places whose derivative `op` would spoil by writing them.
