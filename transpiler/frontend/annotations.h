@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clang/AST/Type.h>
 #include <clang/Basic/SourceLocation.h>
 
 #include <cstdint>
@@ -21,11 +22,13 @@ struct ListedParameter {
   const clang::Expr* length = nullptr;
   /// Parameters with the same non-negative number may point into the same memory.
   int overlap_group = -1;
+  /// Under a width, the type that its shadow would have without one.
+  clang::QualType unbatched_shadow;
 };
 
-/// An ADJOIN_FORWARD, ADJOIN_REVERSE or ADJOIN_GRADIENT whose signature has been checked.
+/// A declared derivative or driver, whose signature has been checked.
 struct DerivativeAnnotation {
-  enum class Kind : std::uint8_t { Forward, Reverse, Gradient };
+  enum class Kind : std::uint8_t { Forward, Reverse, Gradient, Pullback, Jacobian, Hessian, Map };
   Kind kind = Kind::Forward;
   clang::SourceLocation location;
   const clang::FunctionDecl* primal = nullptr;  // The definition, instantiated if need be.
@@ -33,6 +36,12 @@ struct DerivativeAnnotation {
   /// One entry for each parameter of the primal, after one for `this` if it has an object.
   std::vector<ListedParameter> parameters;
   bool lists_return = false;
+  /// The numbers of the listed parameters, in the annotation's order, without scratch. Of a
+  /// Jacobian, the last is the output unless `return` is listed, and it may also be an input.
+  std::vector<std::size_t> order;
+  int width = 0;  // Zero if none is stated.
+  /// Under a width, the type that the shadow of `return` would have without one.
+  clang::QualType unbatched_result_shadow;
   bool strong_zero = false;
   bool exact = false;
 };
@@ -53,8 +62,13 @@ struct Annotations {
     /// For each parameter of the primal, whether the rule takes a tangent after it. The list's
     /// names are those of the rule's own parameters, as library headers leave theirs unnamed.
     std::vector<bool> has_tangent;
+    /// For each parameter of the primal, its stated length over the rule's own parameters, or
+    /// null. It does not depend on a template's arguments, but its variables are the template's.
+    std::vector<const clang::Expr*> lengths;
+    bool lists_return = false;
+    bool is_reverse = false;
   };
-  /// Every ADJOIN_FORWARD_RULE. Each lists `return`.
+  /// Every ADJOIN_FORWARD_RULE and ADJOIN_REVERSE_RULE.
   std::vector<Rule> rules;
 };
 

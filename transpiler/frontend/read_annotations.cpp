@@ -88,6 +88,8 @@ class Reader {
                                    .derivative = &derivative,
                                    .parameters = std::move(*parameters),
                                    .lists_return = syntax.lists_return(),
+                                   .order = {},
+                                   .unbatched_result_shadow = {},
                                    .strong_zero = syntax.strong_zero,
                                    .exact = syntax.exact});
   }
@@ -141,7 +143,9 @@ class Reader {
     result_.rules.push_back({.location = syntax.location,
                              .primals = {primals.begin(), primals.end()},
                              .tangent = llvm::cast<clang::NamedDecl>(annotation.next),
-                             .has_tangent = std::move(*has_tangent)});
+                             .has_tangent = std::move(*has_tangent),
+                             .lengths = {},
+                             .lists_return = true});
   }
 
   /// Reads which parameters have a tangent off the rule's own parameter names.

@@ -5,7 +5,9 @@
 #include <adjoin/arithmetic.h>
 #include <adjoin/cache.h>
 #include <adjoin/checks.h>
+#include <adjoin/lanes.h>
 #include <adjoin/objects.h>
+#include <adjoin/pullback.h>
 #include <adjoin/special.h>
 #include <adjoin/tape.h>
 #include <adjoin/vectors.h>
