@@ -23,4 +23,16 @@ constexpr T strong_divide(T a, T b) {
   return a == 0 ? T(0) : a / b;
 }
 
+namespace detail {
+
+/// In a rule, whether the argument with this shadow has a derivative. Adjoin answers for each call.
+template <class T>
+bool has_derivative([[maybe_unused]] const T& shadow) {
+  if constexpr (std::is_pointer_v<T>)
+    return shadow != nullptr;
+  else
+    return true;
+}
+
+}  // namespace detail
 }  // namespace adjoin
