@@ -31,8 +31,6 @@ MISTAKES = {
     f"ADJOIN_GRADIENT(g, ^weight[2]) {G}": "takes no length",
     f"ADJOIN_GRADIENT(g, weight, ^fast = true) {G}": "unknown option 'fast'",
     f"ADJOIN_GRADIENT(g, weight, exact = ^2) {G}": "expected 'true' or 'false'",
-    f"ADJOIN_GRADIENT(g, weight, ^width = 4) {G}": "not supported yet",
-    f"^ADJOIN_HESSIAN(g, weight) {G}": "not supported yet",
     f"^ADJOIN_GRADIENT(scale, x) {G}": "needs a real scalar result",
     f"ADJOIN_REVERSE(scale, x, ^return) {G}": "returns 'void'",
     f"ADJOIN_GRADIENT(sum, x, ^n) {SUM}": "holds no floating-point data",
@@ -49,7 +47,7 @@ MISTAKES = {
     "ADJOIN_GRADIENT(g, weight) constexpr double ^d(double, double&);": "cannot be 'constexpr'",
     f"ADJOIN_GRADIENT(g, weight) {G} ^ADJOIN_REVERSE(g, weight) {G}": "already has an annotation",
     "ADJOIN_FORWARD_RULE(g, x, return) double ^r(double x, double, double&);": "no visible body",
-    "ADJOIN_FORWARD_RULE(g, x, return) double ^r(double x, double&) { return x; }": "a tangent",
+    "ADJOIN_FORWARD_RULE(g, x, return) double r(double x, ^double&) { return x; }": "the tangent",
     "ADJOIN_FORWARD_RULE(g, x, return) double r(float ^x, float, double&) { return x; }": "type",
 }
 

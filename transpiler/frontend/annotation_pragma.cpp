@@ -52,6 +52,12 @@ void inject_marker(clang::Preprocessor& preprocessor, clang::SourceLocation key,
   add({tok::l_square, tok::r_square, tok::l_paren, tok::kw_auto, tok::identifier, tok::r_paren});
   add({tok::l_brace, tok::identifier, tok::l_paren, tok::amp});
   tokens.insert(tokens.end(), syntax.primal.begin(), syntax.primal.end());
+  if (!syntax.width_tokens.empty()) {
+    add({tok::comma, tok::l_paren});
+    tokens.insert(tokens.end(), syntax.width_tokens.begin(), syntax.width_tokens.end());
+    add({tok::r_paren});
+    tokens.back().setLocation(syntax.width_tokens.back().getLocation());
+  }
   add({tok::r_paren, tok::semi, tok::r_brace});
   add({tok::r_paren, tok::comma, tok::kw_true, tok::r_paren, tok::r_paren, tok::semi});
   tokens.front().setLocation(key);
@@ -60,15 +66,21 @@ void inject_marker(clang::Preprocessor& preprocessor, clang::SourceLocation key,
       /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
 }
 
-/// The NAME in a marker, or null if what was written there is not one operand.
-clang::Expr* name_in(clang::Stmt& marker) {
-  if (auto* call = llvm::dyn_cast<clang::CallExpr>(&marker)) {
-    auto* address = llvm::dyn_cast<clang::UnaryOperator>(call->getArg(0));
-    return address ? address->getSubExpr()->IgnoreParens() : nullptr;
-  }
-  for (clang::Stmt* child : marker.children())
-    if (clang::Expr* name = child ? name_in(*child) : nullptr) return name;
+clang::CallExpr* find_call(clang::Stmt& statement) {
+  if (auto* call = llvm::dyn_cast<clang::CallExpr>(&statement)) return call;
+  for (clang::Stmt* child : statement.children())
+    if (clang::CallExpr* call = child ? find_call(*child) : nullptr) return call;
   return nullptr;
+}
+
+/// Takes NAME and WIDTH from a marker. The name stays null if it is not one operand.
+void read_marker(clang::StaticAssertDecl& marker, PlacedAnnotation& annotation) {
+  clang::CallExpr* call = find_call(*marker.getAssertExpr());
+  if (!call) return;
+  if (auto* address = llvm::dyn_cast<clang::UnaryOperator>(call->getArg(0)))
+    annotation.name = address->getSubExpr()->IgnoreParens();
+  if (!annotation.syntax.width_tokens.empty())
+    annotation.width = call->getArg(call->getNumArgs() - 1)->IgnoreParens();
 }
 
 /// The function that `decl` declares, looking into `extern "C" double f();`.
@@ -137,7 +149,7 @@ void AnnotationPragma::place_within(clang::DeclContext& context) {
     waiting = marked_by(*decl);
     if (waiting) {
       waiting->context = context.getEnclosingNamespaceContext();
-      waiting->name = name_in(*llvm::cast<clang::StaticAssertDecl>(decl)->getAssertExpr());
+      read_marker(*llvm::cast<clang::StaticAssertDecl>(decl), *waiting);
     } else if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(decl)) {
       place_within(*llvm::cast<clang::DeclContext>(decl));
     }

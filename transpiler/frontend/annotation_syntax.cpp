@@ -1,6 +1,7 @@
 #include "transpiler/frontend/annotation_syntax.h"
 
 #include <clang/Basic/IdentifierTable.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/ADT/StringSwitch.h>
 
@@ -76,7 +77,24 @@ class ArgumentParser {
     }
     if (next().is(tok::identifier) && tokens_[1].is(tok::equal)) return option();
     if (next().is(tok::identifier) && tokens_[1].is(tok::l_paren)) return group();
-    return name(syntax_.listed) && length(syntax_.listed.back());
+    if (!name(syntax_.listed) || !length(syntax_.listed.back())) return false;
+    if (syntax_.kind != Kind::Jacobian || !syntax_.lists_return()) return true;
+    report_.error(syntax_.return_location,
+                  "ADJOIN_JACOBIAN takes one output, after the inputs: list 'return' last");
+    return false;
+  }
+
+  bool applies(llvm::StringRef option, clang::SourceLocation location) const {
+    if (syntax_.is_rule()) {
+      report_.error(location, "a rule takes no '%0'; give it to the derivative that uses the rule")
+          << option;
+    } else if (syntax_.kind == Kind::Map && option != "exact" && option != "strong_zero") {
+      report_.error(location, "ADJOIN_MAP takes no '%0'; give it to a derivative, and map that")
+          << option;
+    } else {
+      return true;
+    }
+    return false;
   }
 
   bool name(std::vector<ListedName>& names) {
@@ -103,19 +121,20 @@ class ArgumentParser {
     const clang::SourceLocation location = next().getLocation();
     const llvm::StringRef word = take().getIdentifierInfo()->getName();
     take();
+    if (word != "scratch" && word != "overlap")
+      return unknown_option(location, word, {"scratch", "overlap"});
+    if (!applies(word, location)) return false;
     if (word == "scratch") {
       do {
         if (!name(syntax_.listed) || !length(syntax_.listed.back())) return false;
         syntax_.listed.back().is_scratch = true;
       } while (accept(tok::comma));
-    } else if (word == "overlap") {
+    } else {
       std::vector<ListedName>& names = syntax_.overlaps.emplace_back();
       do {
         if (!name(names)) return false;
       } while (accept(tok::comma));
       if (names.size() < 2) return fail("'overlap' needs at least two parameters");
-    } else {
-      return unknown_option(location, word, {"scratch", "overlap"});
     }
     return accept(tok::r_paren) || fail("expected ',' or ')'");
   }
@@ -124,18 +143,32 @@ class ArgumentParser {
     const clang::SourceLocation location = next().getLocation();
     const llvm::StringRef word = take().getIdentifierInfo()->getName();
     take();
-    if (word == "width") {
-      report_.error(location, "'width' is not supported yet");
-      return false;
-    }
-    if (word != "strong_zero" && word != "exact")
-      return unknown_option(location, word, {"strong_zero", "exact"});
+    if (word != "width" && word != "strong_zero" && word != "exact")
+      return unknown_option(location, word, {"width", "strong_zero", "exact"});
+    if (!applies(word, location)) return false;
     if (!options_seen_.insert(word).second) {
       report_.error(location, "'%0' is given twice") << word;
       return false;
     }
+    if (word == "width") return width();
     if (!next().isOneOf(tok::kw_true, tok::kw_false)) return fail("expected 'true' or 'false'");
     (word == "exact" ? syntax_.exact : syntax_.strong_zero) = take().is(tok::kw_true);
+    return true;
+  }
+
+  // No other argument has a `>` outside brackets, so a comma before one is in `size<float, 2>`.
+  bool width() {
+    std::size_t end = 0;
+    bool after_comma = false;
+    int depth = 0;
+    for (const auto [i, token] : llvm::enumerate(tokens_.drop_back())) {
+      depth += nesting_change(token);
+      if (depth == 0 && token.is(tok::comma)) after_comma = true;
+      if (depth == 0 && token.isOneOf(tok::greater, tok::greatergreater)) after_comma = false;
+      if (!after_comma) end = i + 1;
+    }
+    if (end == 0) return fail("expected a width, as in 'width = 4'");
+    while (syntax_.width_tokens.size() < end) syntax_.width_tokens.push_back(take());
     return true;
   }
 
@@ -162,8 +195,13 @@ std::optional<AnnotationSyntax> parse_annotation(llvm::StringRef macro,
                         .Case("ADJOIN_FORWARD", Kind::Forward)
                         .Case("ADJOIN_REVERSE", Kind::Reverse)
                         .Case("ADJOIN_GRADIENT", Kind::Gradient)
+                        .Case("ADJOIN_PULLBACK", Kind::Pullback)
+                        .Case("ADJOIN_JACOBIAN", Kind::Jacobian)
+                        .Case("ADJOIN_HESSIAN", Kind::Hessian)
+                        .Case("ADJOIN_MAP", Kind::Map)
                         .Case("ADJOIN_INACTIVE", Kind::Inactive)
                         .Case("ADJOIN_FORWARD_RULE", Kind::ForwardRule)
+                        .Case("ADJOIN_REVERSE_RULE", Kind::ReverseRule)
                         .Default(std::nullopt);
   if (!kind) {
     report.error(location, "%0 is not supported yet") << macro;

@@ -22,18 +22,36 @@ struct ListedName {
 
 /// An annotation as it is written, before any name in it is looked up.
 struct AnnotationSyntax {
-  enum class Kind : std::uint8_t { Forward, Reverse, Gradient, Inactive, ForwardRule };
+  enum class Kind : std::uint8_t {
+    Forward,
+    Reverse,
+    Gradient,
+    Pullback,
+    Jacobian,
+    Hessian,
+    Map,
+    Inactive,
+    ForwardRule,
+    ReverseRule
+  };
   Kind kind = Kind::Forward;
   llvm::StringRef macro;
   clang::SourceLocation location;
   std::vector<clang::Token> primal;
   std::vector<ListedName> listed;
   std::vector<std::vector<ListedName>> overlaps;
-  clang::SourceLocation return_location;  // Valid if `return` is listed.
+  clang::SourceLocation return_location;   // Valid if `return` is listed.
+  std::vector<clang::Token> width_tokens;  // Empty if no width is stated.
+  int width = 0;                           // Their value, once Clang has parsed them.
   bool strong_zero = false;
   bool exact = false;
 
   bool lists_return() const { return return_location.isValid(); }
+  bool is_rule() const { return kind == Kind::ForwardRule || kind == Kind::ReverseRule; }
+  bool is_forward() const { return kind == Kind::Forward || kind == Kind::ForwardRule; }
+  bool fills_matrix() const { return kind == Kind::Jacobian || kind == Kind::Hessian; }
+  /// Whether the declaration takes a shadow after each listed parameter.
+  bool has_shadows() const { return !fills_matrix() && kind != Kind::Map; }
 };
 
 /// Parses the arguments of `macro`, given as `tokens` that end with the closing parenthesis.

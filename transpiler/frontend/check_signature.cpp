@@ -5,6 +5,7 @@
 #include <clang/AST/TypeLoc.h>
 #include <clang/Sema/Sema.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <algorithm>
 
@@ -12,6 +13,7 @@ namespace adjoin {
 namespace {
 
 using clang::QualType;
+using Kind = AnnotationSyntax::Kind;
 
 /// `type name`, in a form that is valid in any namespace.
 std::string declaration_text(const clang::ASTContext& context, QualType type,
@@ -24,46 +26,167 @@ std::string declaration_text(const clang::ASTContext& context, QualType type,
   return text;
 }
 
+const QualType* find_choice(const TypeChoices& choices, QualType type) {
+  return llvm::find_if(choices, [&](QualType choice) {
+    return clang::ASTContext::hasSameUnqualifiedType(choice, type);
+  });
+}
+
+QualType result_value(const clang::FunctionDecl& function) {
+  return function.getReturnType().getNonReferenceType().getUnqualifiedType();
+}
+
+TypeChoices result_types(clang::Sema& sema, Kind kind, QualType primal) {
+  const QualType nothing = sema.Context.VoidTy;
+  if (kind == Kind::Pullback)
+    return {sema.Context.getCanonicalTagType(
+        llvm::cast<clang::TagDecl>(find_in_runtime(sema, "Pullback")))};
+  if (kind == Kind::Map || kind == Kind::ReverseRule || primal->isVoidType()) return {nothing};
+  if (kind == Kind::ForwardRule) return {primal};
+  return {primal, nothing};
+}
+
+/// `std::size_t` by that name, if it has been declared.
+QualType size_type(clang::Sema& sema) {
+  clang::ASTContext& context = sema.Context;
+  const clang::NamespaceDecl* library = sema.getStdNamespace();
+  const auto* name =
+      library ? library->lookup(&context.Idents.get("size_t")).find_first<clang::TypedefNameDecl>()
+              : nullptr;
+  return name ? context.getTypeDeclType(static_cast<const clang::TypeDecl*>(name))
+              : context.getSizeType().getCanonicalType();
+}
+
+bool is_count(QualType type) {
+  return type->isIntegerType() && !type->isBooleanType() && !type->isEnumeralType();
+}
+
+bool is_matrix(QualType type) {
+  return type->isPointerType() && type->getPointeeType()->isRealFloatingType() &&
+         !type->getPointeeType().isConstQualified();
+}
+
 }  // namespace
 
 ExpectedSignature::ExpectedSignature(clang::Sema& sema, const AnnotationSyntax& syntax,
-                                     const PrimalParameters& primal,
-                                     const std::vector<bool>& shadowed)
-    : context_(sema.Context), report_(sema.getDiagnostics()), primal_(primal.function()) {
-  using Kind = AnnotationSyntax::Kind;
-  const bool forward = syntax.kind == Kind::Forward || syntax.kind == Kind::ForwardRule;
+                                     const PrimalParameters& primal)
+    : context_(sema.Context),
+      report_(sema.getDiagnostics()),
+      primal_(primal.function()),
+      results_(result_types(sema, syntax.kind, primal_.getReturnType())) {
+  if (syntax.has_shadows())
+    add_with_shadows(sema, syntax, primal);
+  else if (syntax.fills_matrix())
+    add_with_matrix(syntax, primal);
+  else
+    add_stacked(sema, syntax, primal);
+  make_names_distinct();
+}
+
+ExpectedSignature::Slot ExpectedSignature::primal_slot(const PrimalParameters& primal,
+                                                       std::size_t index) {
+  const auto& [decl, type, name] = primal[index];
+  return {{type},
+          name == "this" ? "self" : name.str(),
+          name.empty() ? "parameter " + std::to_string(index + 1) : "'" + name.str() + "'"};
+}
+
+void ExpectedSignature::add_with_shadows(clang::Sema& sema, const AnnotationSyntax& syntax,
+                                         const PrimalParameters& primal) {
+  const auto add_shadow = [&](const TypeChoices& types, const std::string& name,
+                              const std::string& description) {
+    Slot& slot = slots_.emplace_back(Slot{types, name, description, true});
+    if (syntax.width == 0) return;
+    slot.unbatched = types;
+    for (QualType& type : slot.types)
+      type = batched_type(sema, type, syntax.width, syntax.location);
+  };
+  const std::vector<bool> listed = primal.listed_by(syntax);
   for (std::size_t i = 0; i < primal.size(); ++i) {
-    const auto& [decl, type, written] = primal[i];
-    const std::string name = decl ? written.str() : "self";
-    const std::string quoted =
-        written.empty() ? "parameter " + std::to_string(i + 1) : "'" + written.str() + "'";
-    slots_.push_back({{type}, name, quoted});
-    if (!shadowed[i]) continue;
-    slots_.push_back(
-        {forward ? tangent_types(sema, type) : adjoint_types(sema, type, syntax.location),
-         "d_" + name, (forward ? "the tangent of " : "the adjoint of ") + quoted, true});
+    const Slot own = primal_slot(primal, i);
+    slots_.push_back(own);
+    if (!listed[i]) continue;
+    if (syntax.is_forward())
+      add_shadow(tangent_types(sema, primal[i].type), "d_" + own.name,
+                 "the tangent of " + own.description);
+    else
+      add_shadow(adjoint_types(sema, primal[i].type, syntax.location), "d_" + own.name,
+                 "the adjoint of " + own.description);
   }
 
-  const QualType result = primal_.getReturnType().getNonReferenceType().getUnqualifiedType();
+  const QualType result = result_value(primal_);
   if (!syntax.lists_return() || result->isVoidType()) return;
-  if (forward) {
-    slots_.push_back(
-        {{context_.getLValueReferenceType(result)}, "d_result", "the tangent of 'return'", true});
-  } else {
-    slots_.push_back({{result, context_.getLValueReferenceType(result.withConst())},
-                      "seed",
-                      "the seed of 'return'",
-                      true});
+  if (syntax.is_forward())
+    add_shadow({context_.getLValueReferenceType(result)}, "d_result", "the tangent of 'return'");
+  else
+    add_shadow({result, context_.getLValueReferenceType(result.withConst())}, "seed",
+               "the seed of 'return'");
+}
+
+void ExpectedSignature::add_with_matrix(const AnnotationSyntax& syntax,
+                                        const PrimalParameters& primal) {
+  for (std::size_t i = 0; i < primal.size(); ++i) slots_.push_back(primal_slot(primal, i));
+  const bool is_hessian = syntax.kind == Kind::Hessian;
+  const QualType result = result_value(primal_);
+  const QualType real = result->isRealFloatingType() ? result : context_.DoubleTy;
+  slots_.push_back({{context_.getPointerType(real)},
+                    is_hessian ? "hessian" : "jacobian",
+                    is_hessian ? "the Hessian" : "the Jacobian",
+                    true,
+                    is_matrix});
+}
+
+void ExpectedSignature::add_stacked(clang::Sema& sema, const AnnotationSyntax& syntax,
+                                    const PrimalParameters& primal) {
+  slots_.push_back({{size_type(sema)}, "count", "the number of calls", true, is_count});
+  const std::vector<bool> listed = primal.listed_by(syntax);
+  for (std::size_t i = 0; i < primal.size(); ++i) {
+    Slot& slot = slots_.emplace_back(primal_slot(primal, i));
+    const QualType type = primal[i].type;
+    if (!listed[i] || type->isPointerType()) continue;
+    slot.types = {context_.getPointerType(type->isReferenceType() ? type->getPointeeType()
+                                                                  : type.withConst())};
+    slot.description = "the array of " + slot.description;
+  }
+  const QualType result = result_value(primal_);
+  if (syntax.lists_return() && !result->isVoidType())
+    slots_.push_back({{context_.getPointerType(result)}, "result", "the array of 'return'", true});
+}
+
+// A primal that is itself a derivative may already have a `d_x` or a `seed`.
+void ExpectedSignature::make_names_distinct() {
+  llvm::StringSet<> taken;
+  for (const bool added : {false, true}) {
+    for (Slot& slot : slots_) {
+      if (slot.is_added != added || slot.name.empty()) continue;
+      const std::string stem = slot.name;
+      for (int number = 2; !taken.insert(slot.name).second; ++number)
+        slot.name = stem + std::to_string(number);
+    }
   }
 }
 
 bool ExpectedSignature::accepts(const Slot& slot, QualType type) const {
-  return llvm::any_of(
-      slot.types, [&](QualType choice) { return context_.hasSameUnqualifiedType(choice, type); });
+  return find_choice(slot.types, type) != slot.types.end() ||
+         (slot.also_accepts && slot.also_accepts(type));
 }
 
 bool ExpectedSignature::accepts_result(QualType type) const {
-  return type->isVoidType() || context_.hasSameUnqualifiedType(type, primal_.getReturnType());
+  return find_choice(results_, type) != results_.end();
+}
+
+std::vector<QualType> ExpectedSignature::parameter_types() const {
+  std::vector<QualType> types;
+  for (const Slot& slot : slots_) types.push_back(slot.types.front());
+  return types;
+}
+
+QualType ExpectedSignature::unbatched_type(const clang::FunctionDecl& declared,
+                                           unsigned index) const {
+  const Slot& slot = slots_[index];
+  const QualType type = declared.getParamDecl(index)->getType();
+  if (slot.unbatched.empty()) return type;
+  return slot.unbatched[find_choice(slot.types, type) - slot.types.begin()];
 }
 
 std::size_t ExpectedSignature::distance(const clang::FunctionDecl& declared) const {
@@ -86,7 +209,7 @@ void ExpectedSignature::report_difference(const clang::FunctionDecl& declared) c
   while (i < count && i < slots_.size() && accepts(slots_[i], declared.getParamDecl(i)->getType()))
     ++i;
 
-  if (i < slots_.size() && (i == count || (count < slots_.size() && slots_[i].is_shadow))) {
+  if (i < slots_.size() && (i == count || (count < slots_.size() && slots_[i].is_added))) {
     report_.error(i < count ? declared.getParamDecl(i)->getBeginLoc() : declared.getLocation(),
                   "%0 lacks a parameter for %1, of type %2")
         << &declared << slots_[i].description << slots_[i].types.front();
@@ -99,10 +222,13 @@ void ExpectedSignature::report_difference(const clang::FunctionDecl& declared) c
     report_.error(i < count ? declared.getParamDecl(i)->getLocation() : declared.getLocation(),
                   "%0 has too many parameters: its annotation calls for %1")
         << &declared << static_cast<unsigned>(slots_.size());
-  } else {
-    report_.error(declared.getLocation(), "%0 must return %select{%1, as %2 does, or |}3'void'")
-        << &declared << primal_.getReturnType() << &primal_ << primal_.getReturnType()->isVoidType()
+  } else if (results_.front() == primal_.getReturnType() && !results_.front()->isVoidType()) {
+    report_.error(declared.getLocation(), "%0 must return %1, as %2 does%select{|, or 'void'}3")
+        << &declared << results_.front() << &primal_ << (results_.size() > 1)
         << declared.getReturnTypeSourceRange();
+  } else {
+    report_.error(declared.getLocation(), "%0 must return %1")
+        << &declared << results_.front() << declared.getReturnTypeSourceRange();
   }
 }
 
@@ -118,12 +244,13 @@ void ExpectedSignature::suggest(const clang::FunctionDecl& declared) const {
   }
   const std::string list = "(" + llvm::join(parameters, ", ") + ")";
   const bool keeps_result = accepts_result(declared.getReturnType());
-  const QualType result = (keeps_result ? declared : primal_).getReturnType();
+  const QualType result = keeps_result ? declared.getReturnType() : results_.front();
 
   const auto note = report_.note(declared.getLocation(), "the annotation calls for '%0'");
   note << declaration_text(context_, result, declared.getNameAsString() + list);
   const clang::FunctionTypeLoc written = declared.getFunctionTypeLoc();
-  if (!written || written.getLParenLoc().isMacroID()) return;
+  // The types of one instance would not do for the template that it comes from.
+  if (!written || written.getLParenLoc().isMacroID() || declared.isTemplateInstantiation()) return;
   if (!keeps_result)
     note << clang::FixItHint::CreateReplacement(written.getReturnLoc().getSourceRange(),
                                                 declaration_text(context_, result, ""));

@@ -1,5 +1,6 @@
 #include "transpiler/frontend/length_expression.h"
 
+#include <clang/AST/ExprCXX.h>
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
 #include <clang/Sema/Sema.h>
@@ -74,6 +75,13 @@ const clang::Expr* parse_length(clang::Parser& parser, const ListedName& listed,
 
   const AnnotationReporter report(sema.getDiagnostics());
   clang::Expr* value = length.get();
+  if (value->isInstantiationDependent()) {
+    report.error(value->getExprLoc(),
+                 "the length of '%0' must not depend on a template's arguments; "
+                 "use parameters of fixed types, or write a rule for each instance")
+        << listed.name << value->getSourceRange();
+    return nullptr;
+  }
   if (!value->getType()->isIntegralOrUnscopedEnumerationType()) {
     report.error(value->getExprLoc(), "the length of '%0' must be an integer, not %1")
         << listed.name << value->getType() << value->getSourceRange();
@@ -86,6 +94,17 @@ const clang::Expr* parse_length(clang::Parser& parser, const ListedName& listed,
   }
   length = sema.UsualUnaryConversions(value);
   return length.isUsable() ? sema.MaybeCreateExprWithCleanups(length.get()) : nullptr;
+}
+
+const clang::Expr* find_mention(const clang::Stmt& length,
+                                const PrimalParameters::Parameter& parameter) {
+  const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(&length);
+  if (parameter.decl ? name && name->getDecl() == parameter.decl
+                     : llvm::isa<clang::CXXThisExpr>(length))
+    return llvm::cast<clang::Expr>(&length);
+  for (const clang::Stmt* child : length.children())
+    if (const clang::Expr* found = child ? find_mention(*child, parameter) : nullptr) return found;
+  return nullptr;
 }
 
 }  // namespace adjoin

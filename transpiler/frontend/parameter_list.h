@@ -9,11 +9,10 @@
 #include <vector>
 
 #include "transpiler/frontend/annotation_syntax.h"
-#include "transpiler/frontend/annotations.h"
 
 namespace clang {
+class FunctionDecl;
 class ParmVarDecl;
-class Sema;
 }  // namespace clang
 
 namespace adjoin {
@@ -27,33 +26,33 @@ class PrimalParameters {
     llvm::StringRef name;  // Empty if no declaration names it.
   };
 
-  explicit PrimalParameters(clang::FunctionDecl& primal);
+  /// Names are looked up in `annotated`, if that declaration of the primal is given, then in the
+  /// definition, and then in any declaration.
+  explicit PrimalParameters(clang::FunctionDecl& primal,
+                            const clang::FunctionDecl* annotated = nullptr);
 
   clang::FunctionDecl& function() const { return function_; }
   std::size_t size() const { return parameters_.size(); }
   const Parameter& operator[](std::size_t index) const { return parameters_[index]; }
 
-  /// The parameter that the definition, or failing that any declaration, calls `name`.
   std::optional<std::size_t> find(llvm::StringRef name) const;
   llvm::ArrayRef<llvm::StringRef> names() const { return names_; }
 
-  /// For each parameter, whether `syntax` gives it a shadow. Passes over unknown names.
-  std::vector<bool> shadowed_by(const AnnotationSyntax& syntax) const;
+  /// Gives a parameter one more name, unless that name is taken.
+  void add_name(llvm::StringRef name, std::size_t index);
+  /// Gives a parameter a name that hides any other use of it.
+  void rename(llvm::StringRef name, std::size_t index);
+
+  /// For each parameter, whether `syntax` lists it, not as scratch. Passes over unknown names.
+  std::vector<bool> listed_by(const AnnotationSyntax& syntax) const;
 
  private:
   void add_names(const clang::FunctionDecl& declaration);
-  void add_name(llvm::StringRef name, std::size_t index);
 
   clang::FunctionDecl& function_;
   llvm::SmallVector<Parameter, 8> parameters_;
   llvm::SmallVector<llvm::StringRef, 8> names_;  // In order of precedence.
   llvm::SmallVector<std::size_t, 8> indices_;    // The parameter of each name.
 };
-
-/// Checks an annotation's list against the primal, and gives each parameter its role and overlap
-/// group, but no length yet. Returns nothing once it has reported an error.
-std::optional<std::vector<ListedParameter>> check_parameter_list(clang::Sema& sema,
-                                                                 const AnnotationSyntax& syntax,
-                                                                 const PrimalParameters& primal);
 
 }  // namespace adjoin

@@ -39,32 +39,40 @@ FunctionDecl* instance_as_written(clang::Sema& sema, const PlacedAnnotation& ann
   return result == clang::TemplateDeductionResult::Success ? instance : nullptr;
 }
 
-/// The instance that a call with the derivative's parameters, less the shadows, would select.
+/// The types of the arguments that `derivative` passes on to `primal`, less the object.
+llvm::SmallVector<clang::QualType> passed_types(const AnnotationSyntax& syntax,
+                                                const PrimalParameters& primal,
+                                                const FunctionDecl& derivative) {
+  const std::vector<bool> listed = primal.listed_by(syntax);
+  // If what the annotation adds is missing altogether, still find the primal so that the error can
+  // say so.
+  const bool has_more = derivative.getNumParams() > primal.size();
+  const bool is_map = syntax.kind == AnnotationSyntax::Kind::Map;
+  llvm::SmallVector<clang::QualType> types;
+  std::size_t slot = is_map && has_more ? 1 : 0;
+  for (std::size_t i = 0; i < primal.size() && slot < derivative.getNumParams(); ++i) {
+    clang::QualType type = derivative.getParamDecl(slot)->getType();
+    slot += syntax.has_shadows() && has_more && listed[i] ? 2 : 1;
+    // Only its length tells a pointer `T x` from an array of `T`.
+    const auto has_length = [&](const ListedName& name) {
+      return primal.find(name.name) == i && !name.length.empty();
+    };
+    if (is_map && listed[i] && type->isPointerType() && !type->isVoidPointerType() &&
+        !primal[i].type->isPointerType() && llvm::none_of(syntax.listed, has_length))
+      type = derivative.getASTContext().getLValueReferenceType(type->getPointeeType());
+    if (primal[i].decl) types.push_back(type);
+  }
+  return types;
+}
+
+/// The instance that `derivative` would select, if it called the primal with its own parameters.
 FunctionDecl* instance_as_called(clang::Sema& sema, const PlacedAnnotation& annotation,
                                  FunctionTemplateDecl& pattern, const FunctionDecl& derivative) {
-  const clang::SourceLocation at = name_location(annotation);
   const PrimalParameters primal(*pattern.getTemplatedDecl());
-  const std::vector<bool> shadowed = primal.shadowed_by(annotation.syntax);
-  // If shadows are missing altogether, still find the primal so that the error can say so.
-  const bool has_shadows = derivative.getNumParams() > primal.size();
-  llvm::SmallVector<clang::Expr*> values;
-  for (std::size_t i = 0, slot = 0; i < primal.size() && slot < derivative.getNumParams(); ++i) {
-    const clang::QualType type = derivative.getParamDecl(slot)->getType();
-    slot += has_shadows && shadowed[i] ? 2 : 1;
-    if (!primal[i].decl) continue;
-    values.push_back(new (sema.Context) clang::OpaqueValueExpr(
-        at, type.getNonReferenceType(), clang::Expr::getValueKindForType(type)));
-  }
-
   clang::TemplateArgumentListInfo arguments = template_arguments(annotation);
-  clang::sema::TemplateDeductionInfo info(at);
-  FunctionDecl* instance = nullptr;
-  const auto result = sema.DeduceTemplateArguments(
-      &pattern, &arguments, values, instance, info, /*PartialOverloading=*/false,
-      /*AggregateDeductionCandidate=*/false, /*PartialOrdering=*/false, clang::QualType(),
-      clang::Expr::Classification(), /*ForOverloadSetAddressResolution=*/false,
-      [](llvm::ArrayRef<clang::QualType>, bool) { return false; });
-  return result == clang::TemplateDeductionResult::Success ? instance : nullptr;
+  return deduce_from_call(sema, pattern, passed_types(annotation.syntax, primal, derivative),
+                          name_location(annotation), &arguments)
+      .instance;
 }
 
 /// What the name finds, before any template argument is applied.
@@ -93,7 +101,7 @@ Misfit misfit(clang::Sema& sema, const AnnotationSyntax& syntax, FunctionDecl& c
   const PrimalParameters primal(candidate);
   const auto unknown = [&](const ListedName& listed) { return !primal.find(listed.name); };
   return {llvm::count_if(syntax.listed, unknown),
-          ExpectedSignature(sema, syntax, primal, primal.shadowed_by(syntax)).distance(derivative)};
+          ExpectedSignature(sema, syntax, primal).distance(derivative)};
 }
 
 /// As in overload resolution: a function beats a template, and a template a more general one.
@@ -144,6 +152,25 @@ std::vector<clang::NamedDecl*> find_functions(clang::Sema& sema,
             .error(name_location(annotation), "give all the template arguments of %0, or none")
         << found.front();
   return instances;
+}
+
+Deduction deduce_from_call(clang::Sema& sema, FunctionTemplateDecl& pattern,
+                           llvm::ArrayRef<clang::QualType> types, clang::SourceLocation at,
+                           clang::TemplateArgumentListInfo* written) {
+  llvm::SmallVector<clang::Expr*> values;
+  for (const clang::QualType type : types) {
+    values.push_back(new (sema.Context) clang::OpaqueValueExpr(
+        at, type.getNonReferenceType(), clang::Expr::getValueKindForType(type)));
+  }
+  clang::sema::TemplateDeductionInfo info(at);
+  FunctionDecl* instance = nullptr;
+  const auto result = sema.DeduceTemplateArguments(
+      &pattern, written, values, instance, info, /*PartialOverloading=*/false,
+      /*AggregateDeductionCandidate=*/false, /*PartialOrdering=*/false, clang::QualType(),
+      clang::Expr::Classification(), /*ForOverloadSetAddressResolution=*/false,
+      [](llvm::ArrayRef<clang::QualType>, bool) { return false; });
+  return {result == clang::TemplateDeductionResult::Success ? instance : nullptr,
+          result == clang::TemplateDeductionResult::Incomplete};
 }
 
 FunctionDecl* resolve_primal(clang::Sema& sema, const PlacedAnnotation& annotation,

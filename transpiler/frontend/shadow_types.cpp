@@ -17,40 +17,53 @@ const clang::ClassTemplateSpecializationDecl* as_std(QualType type, llvm::String
                                                                                  : nullptr;
 }
 
+const clang::ClassTemplateSpecializationDecl* as_container(QualType type) {
+  for (const char* name : {"span", "vector", "array"})
+    if (const auto* container = as_std(type, name)) return container;
+  return nullptr;
+}
+
 QualType element_of(const clang::ClassTemplateSpecializationDecl& container) {
   return container.getTemplateArgs()[0].getAsType();
 }
 
-/// `container` with another element type, and its size if it has one.
-QualType with_element(clang::Sema& sema, const clang::ClassTemplateSpecializationDecl& container,
-                      QualType element, clang::SourceLocation at) {
+/// The instance of `pattern` for an element type and, unless `size` is null, a size.
+QualType instance_of(clang::Sema& sema, clang::ClassTemplateDecl* pattern, QualType element,
+                     const clang::TemplateArgument& size, clang::SourceLocation at) {
   clang::TemplateArgumentListInfo arguments(at, at);
   arguments.addArgument(sema.getTrivialTemplateArgumentLoc(element, {}, at));
+  if (!size.isNull())
+    arguments.addArgument(sema.getTrivialTemplateArgumentLoc(size, size.getIntegralType(), at));
+  return sema.CheckTemplateIdType(clang::ElaboratedTypeKeyword::None, clang::TemplateName(pattern),
+                                  at, arguments, nullptr, /*ForNestedNameSpecifier=*/false);
+}
+
+/// An unqualified type like `type`, for which `element_type` gives `element`.
+QualType with_element(clang::Sema& sema, QualType type, QualType element,
+                      clang::SourceLocation at) {
+  clang::ASTContext& context = sema.Context;
+  if (type->isPointerType()) return context.getPointerType(element);
+  if (const clang::ConstantArrayType* array = context.getAsConstantArrayType(type))
+    return context.getConstantArrayType(element, array->getSize(), nullptr,
+                                        array->getSizeModifier(), 0);
+  if (type->isArrayType())
+    return context.getIncompleteArrayType(element, clang::ArraySizeModifier::Normal, 0);
+  const clang::ClassTemplateSpecializationDecl& container = *as_container(type);
   const clang::TemplateArgument& size = container.getTemplateArgs()[1];
   // All ones is `std::dynamic_extent`, the default.
-  if (size.getKind() == clang::TemplateArgument::Integral && !size.getAsIntegral().isAllOnes())
-    arguments.addArgument(sema.getTrivialTemplateArgumentLoc(size, size.getIntegralType(), at));
-  return sema.CheckTemplateIdType(clang::ElaboratedTypeKeyword::None,
-                                  clang::TemplateName(container.getSpecializedTemplate()), at,
-                                  arguments, nullptr, /*ForNestedNameSpecifier=*/false);
+  const bool is_sized =
+      size.getKind() == clang::TemplateArgument::Integral && !size.getAsIntegral().isAllOnes();
+  return instance_of(sema, container.getSpecializedTemplate(), element,
+                     is_sized ? size : clang::TemplateArgument(), at);
 }
 
 /// Drops `const` at every level. Types that have none keep their spelling.
 QualType without_const(clang::Sema& sema, QualType type, clang::SourceLocation at) {
   clang::ASTContext& context = sema.Context;
   QualType result = type.getUnqualifiedType();
-  if (const clang::ConstantArrayType* array = context.getAsConstantArrayType(type)) {
-    result = context.getConstantArrayType(without_const(sema, array->getElementType(), at),
-                                          array->getSize(), nullptr, array->getSizeModifier(), 0);
-  } else if (type->isPointerType()) {
-    result = context.getPointerType(without_const(sema, type->getPointeeType(), at));
-  }
-  for (const char* name : {"span", "vector", "array"}) {
-    const auto* container = as_std(type, name);
-    if (!container) continue;
-    const QualType element = without_const(sema, element_of(*container), at);
-    if (!context.hasSameType(element, element_of(*container)))
-      result = with_element(sema, *container, element, at);
+  if (const QualType element = element_type(context, type); !element.isNull()) {
+    const QualType plain = without_const(sema, element, at);
+    if (!context.hasSameType(plain, element)) result = with_element(sema, type, plain, at);
   }
   return result.isNull() || context.hasSameType(result, type) ? type : result;
 }
@@ -106,6 +119,46 @@ TypeChoices adjoint_types(clang::Sema& sema, QualType primal, clang::SourceLocat
   if (!is_view(value) || is_mutable_reference(primal)) return {reference};
   if (!primal->isReferenceType()) return {value};
   return {sema.Context.getLValueReferenceType(value.withConst()), reference, value};
+}
+
+QualType batched_type(clang::Sema& sema, QualType shadow, int width, clang::SourceLocation at) {
+  clang::ASTContext& context = sema.Context;
+  if (shadow->isReferenceType())
+    return context.getLValueReferenceType(batched_type(sema, shadow->getPointeeType(), width, at));
+  QualType result;
+  if (const QualType element = element_type(context, shadow); !element.isNull()) {
+    result = with_element(sema, shadow, batched_type(sema, element, width, at), at);
+  } else if (shadow->isFloatingType() || shadow->isRecordType()) {
+    const clang::TemplateArgument size(context, context.MakeIntValue(width, context.IntTy),
+                                       context.IntTy);
+    result = instance_of(sema, llvm::cast<clang::ClassTemplateDecl>(find_in_runtime(sema, "Lanes")),
+                         shadow.getUnqualifiedType(), size, at);
+  }
+  if (result.isNull()) return shadow;
+  // An array's qualifiers are those of its element, which has kept them.
+  return shadow->isArrayType() ? result : result.withCVRQualifiers(shadow.getCVRQualifiers());
+}
+
+clang::NamedDecl* find_in_runtime(clang::Sema& sema, llvm::StringRef name) {
+  clang::ASTContext& context = sema.Context;
+  const auto* runtime = context.getTranslationUnitDecl()
+                            ->lookup(&context.Idents.get("adjoin"))
+                            .find_first<clang::NamespaceDecl>();
+  return runtime ? runtime->lookup(&context.Idents.get(name)).find_first<clang::NamedDecl>()
+                 : nullptr;
+}
+
+void complete_type(clang::Sema& sema, QualType type, clang::SourceLocation at) {
+  for (QualType level = type.getNonReferenceType(); !level.isNull();
+       level = element_type(sema.Context, level))
+    static_cast<void>(sema.isCompleteType(at, level));
+}
+
+QualType element_type(const clang::ASTContext& context, QualType type) {
+  if (type->isPointerType()) return type->getPointeeType();
+  if (const clang::ArrayType* array = context.getAsArrayType(type)) return array->getElementType();
+  const auto* container = as_container(type);
+  return container ? element_of(*container) : QualType();
 }
 
 bool is_view(QualType type) { return type->isPointerType() || as_std(type, "span"); }

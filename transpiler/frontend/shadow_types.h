@@ -4,8 +4,9 @@
 #include <llvm/ADT/SmallVector.h>
 
 namespace clang {
+class NamedDecl;
 class Sema;
-}
+}  // namespace clang
 
 namespace adjoin {
 
@@ -15,6 +16,21 @@ using TypeChoices = llvm::SmallVector<clang::QualType, 3>;
 /// The shadow of a parameter of type `primal`, in forward mode and in reverse mode.
 TypeChoices tangent_types(clang::Sema& sema, clang::QualType primal);
 TypeChoices adjoint_types(clang::Sema& sema, clang::QualType primal, clang::SourceLocation at);
+
+/// The shadow that holds `width` shadows of type `shadow`, with the lanes adjacent in memory.
+///   const std::vector<double>&   becomes   const std::vector<Lanes<double, width>>&
+/// Expects: the runtime's `Lanes` is declared.
+clang::QualType batched_type(clang::Sema& sema, clang::QualType shadow, int width,
+                             clang::SourceLocation at);
+
+/// What the runtime's headers declare as `adjoin::name`, or null if they are not included.
+clang::NamedDecl* find_in_runtime(clang::Sema& sema, llvm::StringRef name);
+
+/// Instantiates `type` and its elements at every level, which a declaration alone does not do.
+void complete_type(clang::Sema& sema, clang::QualType type, clang::SourceLocation at);
+
+/// What a pointer, an array, or a `std::vector`, `array` or `span` holds. Null for other types.
+clang::QualType element_type(const clang::ASTContext& context, clang::QualType type);
 
 /// Whether `type` is a pointer or a `std::span`, whose copies share their elements.
 bool is_view(clang::QualType type);

@@ -14,16 +14,26 @@
 #define ADJOIN_REVERSE(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_REVERSE, __VA_ARGS__)
 /// `ADJOIN_GRADIENT(f, x)` is ADJOIN_REVERSE for a real scalar result, with the seed fixed at 1.
 #define ADJOIN_GRADIENT(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_GRADIENT, __VA_ARGS__)
+/// `ADJOIN_PULLBACK(f, x, y)` is ADJOIN_REVERSE in two steps: the next function runs the forward
+/// sweep, and returns an `adjoin::Pullback` that runs the backward one.
+#define ADJOIN_PULLBACK(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_PULLBACK, __VA_ARGS__)
+
+/// `ADJOIN_JACOBIAN(f, x[n], y[m])` lists inputs, then one output. The next function takes f's
+/// parameters and a pointer to the m x n matrix, which it overwrites row by row.
+#define ADJOIN_JACOBIAN(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_JACOBIAN, __VA_ARGS__)
+/// `ADJOIN_HESSIAN(f, x[n])` does the same for the n x n Hessian of a real scalar result.
+#define ADJOIN_HESSIAN(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_HESSIAN, __VA_ARGS__)
+/// `ADJOIN_MAP(f, x[n], s, return)` declares that the next function calls f `count` times. Listed
+/// parameters become arrays, stacked along a leading axis, and the others are shared.
+#define ADJOIN_MAP(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_MAP, __VA_ARGS__)
+
 /// `ADJOIN_INACTIVE(f)` says that f carries no derivative. It needs no body.
 #define ADJOIN_INACTIVE(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_INACTIVE, __VA_ARGS__)
 /// `ADJOIN_FORWARD_RULE(f, x, return)` makes the next function f's derivative, in both modes.
 #define ADJOIN_FORWARD_RULE(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_FORWARD_RULE, __VA_ARGS__)
+/// `ADJOIN_REVERSE_RULE(f, x, return)` makes the next function f's backward sweep.
+#define ADJOIN_REVERSE_RULE(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_REVERSE_RULE, __VA_ARGS__)
 
 // Reserved: Adjoin reports these as not supported yet.
-#define ADJOIN_HESSIAN(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_HESSIAN, __VA_ARGS__)
-#define ADJOIN_JACOBIAN(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_JACOBIAN, __VA_ARGS__)
-#define ADJOIN_MAP(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_MAP, __VA_ARGS__)
-#define ADJOIN_PULLBACK(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_PULLBACK, __VA_ARGS__)
-#define ADJOIN_REVERSE_RULE(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_REVERSE_RULE, __VA_ARGS__)
 #define ADJOIN_CHECKPOINT(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_CHECKPOINT, __VA_ARGS__)
 #define ADJOIN_FIXED_POINT(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_FIXED_POINT, __VA_ARGS__)
