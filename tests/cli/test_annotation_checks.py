@@ -27,6 +27,8 @@ template <class T> T same(T x) { return x; }
 template <class T> T head(const T* x, int n) { return x[n - 1]; }
 struct S { double w; int n; double dot(const double* x) const; void grow(double by); };
 double S::dot(const double* x) const { return w * x[0]; }
+struct Abstract { double w; virtual double get() const = 0; };
+double use(const Abstract& a) { return a.w; }
 double unseen(const double*, int);
 #define BODY { throw 0; }
 """
@@ -61,6 +63,7 @@ WIDTH_MISTAKES = {
     f"ADJOIN_GRADIENT(g, weight, width = ^true) {G}": "integer constant",
     f"int w = 2; ADJOIN_GRADIENT(g, weight, width = ^w) {G}": "integer constant",
     "ADJOIN_GRADIENT(g, weight, width = 3) double d(double, L& ^dw);": "Lanes<double, 3> &",
+    f"ADJOIN_GRADIENT(use, ^a, width = 2) {G}": "abstract class",
     "ADJOIN_GRADIENT(g, weight) double d(double, L& ^dw);": "must have type 'double &'",
 }
 
@@ -87,6 +90,7 @@ DRIVER_MISTAKES = {
     "ADJOIN_MAP(S::dot, this, x[^n]) void d(int, const S*, const double*);": "depend on 'this'",
     "ADJOIN_MAP(g, weight) double ^d(int, const double*);": "must return 'void'",
     "ADJOIN_MAP(g, weight) void d(^const double*);": "the number of calls",
+    "ADJOIN_MAP(use, ^a) void d(int, const Abstract*);": "cannot be stacked",
     "void f(void* p); ADJOIN_MAP(f, ^p[1]) void d(int, void*);": "cannot be stacked",
     (
         "ADJOIN_GRADIENT(g, weight) double e(double, double&); "
@@ -223,7 +227,7 @@ VALID_RULES = [
 WRONG_SIGNATURES = [
     "ADJOIN_FORWARD(sum, x, return, width = 4) void d() BODY",
     "ADJOIN_REVERSE(S::dot, this, x, return, width = 4) void d() BODY",
-    "double f(const vector<std::array<float, 2>>& v); ADJOIN_GRADIENT(f, v, width = 2) int d() BODY",
+    "double f(vector<std::array<float, 2>> v); ADJOIN_GRADIENT(f, v, width = 2) int d() BODY",
     "ADJOIN_PULLBACK(step, x, y) void d() BODY",
     "ADJOIN_JACOBIAN(step, x[n], y[m]) void d(const double*, double*, int, int) BODY",
     "ADJOIN_HESSIAN(head, x[n]) int d(const float*, int) BODY",
@@ -248,7 +252,8 @@ class AnnotationChecks(FolderTest):
     def assert_located(self, mistakes: dict[str, str]) -> None:
         marked = in_namespaces(mistakes)
         printed = self.transpile([line.replace("^", "") for line in marked], status=1)
-        for number, (line, message) in enumerate(zip(marked, mistakes.values()), FIRST_LINE):
+        cases = zip(marked, mistakes.values(), strict=True)
+        for number, (line, message) in enumerate(cases, FIRST_LINE):
             with self.subTest(line):
                 errors = re.findall(rf"in.cpp:{number}:(\d+: error: .*)", printed)
                 self.assertEqual(len(errors), 1, errors)

@@ -1,6 +1,7 @@
 #include "transpiler/frontend/check_list.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclCXX.h>
 #include <clang/Sema/Sema.h>
 #include <llvm/ADT/Sequence.h>
 
@@ -11,6 +12,14 @@ namespace {
 
 using Kind = AnnotationSyntax::Kind;
 using Role = ListedParameter::Role;
+
+/// Whether the innermost elements of `type` are of a class that no array can hold.
+bool has_abstract_elements(clang::Sema& sema, clang::QualType type, clang::SourceLocation at) {
+  const clang::QualType value = type.getNonReferenceType();
+  const clang::QualType element = element_type(sema.Context, value);
+  if (!element.isNull()) return has_abstract_elements(sema, element, at);
+  return sema.isCompleteType(at, value) && sema.isAbstractType(at, value);
+}
 
 /// Each method reports what it finds wrong and returns false.
 class ListChecker {
@@ -84,7 +93,11 @@ class ListChecker {
     if (syntax_.kind == Kind::Map) return check_stacked(listed);
     if (!check_length(listed)) return false;
     if (listed.is_scratch) return check_scratch(listed);
-    return !syntax_.fills_matrix() || check_countable(listed);
+    if (syntax_.fills_matrix()) return check_countable(listed);
+    return syntax_.width == 0 || !has_abstract_elements(sema_, type, listed.location) ||
+           refuse(listed,
+                  "'%0' cannot have lanes: its type %1 leads to an abstract class; use a concrete "
+                  "class, or no width");
   }
 
   bool check_length(const ListedName& listed) const {
@@ -127,7 +140,8 @@ class ListChecker {
           "'%0' takes no length: its type %1 is not a pointer, so each call gets one element");
     const clang::QualType element =
         type->isPointerOrReferenceType() ? type->getPointeeType() : type;
-    if (!element->isObjectType() || !sema_.isCompleteType(listed.location, element))
+    if (!element->isObjectType() || !sema_.isCompleteType(listed.location, element) ||
+        sema_.isAbstractType(listed.location, element))
       return refuse(listed,
                     "'%0' cannot be stacked: its type %1 gives no size for an element; leave it "
                     "out of the list to share it");
