@@ -1,0 +1,52 @@
+// Types and functions that random programs use.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstring>
+#include <utility>
+#include <vector>
+
+// Programs call these unqualified, so that the oracle's overloads are found too.
+using std::atan, std::cos, std::erf, std::exp, std::fabs, std::fma, std::fmax, std::hypot, std::log,
+    std::log1p, std::pow, std::sin, std::sqrt, std::tanh;
+
+template <class T>
+struct Pair {
+  T first, second;
+
+  void turn(const T& by) {
+    const T old = first;
+    first = sin(second * by);
+    second = old;
+  }
+};
+
+template <class T>
+struct View {
+  T* data;
+  T gain;
+
+  T& at(int index) const { return data[index]; }
+};
+
+template <class T>
+Pair<T> crossed(Pair<T> pair, const T& by) {
+  pair.first = sin(pair.first * by);
+  return {pair.second, pair.first};
+}
+
+/// The arguments may be one object.
+template <class T>
+void blend(T& a, const T& b) {
+  a = sin(a) * b;
+  a += b * 0.5;
+}
+
+template <class T>
+T largest(const T* values, int n) {
+  T best = values[0];
+  for (int i = 1; i < n; ++i)
+    if (values[i] > best) best = values[i];
+  return best;
+}
