@@ -16,6 +16,7 @@
 #include <cstddef>
 #include <limits>
 #include <optional>
+#include <tuple>
 #include <type_traits>
 
 namespace adjoin {
@@ -24,24 +25,16 @@ namespace detail::blas {
 // Libraries differ in the names of these types, and in the width of an index.
 template <class Layout, class Side, class Uplo, class Transpose, class Diag, class Int,
           class... Rest>
-auto types_of(void (*)(Layout, Side, Uplo, Transpose, Diag, Int, Rest...)) {
-  struct Types {
-    using layout = Layout;
-    using side = Side;
-    using uplo = Uplo;
-    using transpose = Transpose;
-    using diag = Diag;
-    using index = Int;
-  };
-  return Types();
-}
+std::tuple<Layout, Side, Uplo, Transpose, Diag, Int> types_of(void (*)(Layout, Side, Uplo,
+                                                                       Transpose, Diag, Int,
+                                                                       Rest...));
 using Types = decltype(types_of(&::cblas_dtrsm));
-using Layout = Types::layout;
-using Side = Types::side;
-using Uplo = Types::uplo;
-using Transpose = Types::transpose;
-using Diag = Types::diag;
-using Int = Types::index;
+using Layout = std::tuple_element_t<0, Types>;
+using Side = std::tuple_element_t<1, Types>;
+using Uplo = std::tuple_element_t<2, Types>;
+using Transpose = std::tuple_element_t<3, Types>;
+using Diag = std::tuple_element_t<4, Types>;
+using Int = std::tuple_element_t<5, Types>;
 
 /// For real numbers, conjugation changes nothing.
 inline bool transposes(Transpose op) { return op == CblasTrans || op == CblasConjTrans; }
@@ -176,14 +169,19 @@ void rescale(Real beta, View<Batch> c) {
   if (beta != 1) c.for_each([&](Batch& to, Int, Int) { to = beta == 0 ? Batch() : beta * to; });
 }
 
-/// c = alpha a b + beta c in one call, where `a` and `c` have the same lanes, or none.
+/// c = alpha a b + beta c, where `a` and `c` have the same lanes, or none.
 template <class Real, class Left, class Right, class Out>
 void multiply_on_right(Real alpha, View<Left> a, View<Right> b, Real beta, View<Out> c) {
   static_assert(sizeof(Left) == sizeof(Out) && !is_batched<Right>,
                 "only one factor may be batched");
   const Int n = c.columns, k = a.columns;
-  if (c.rows > 1 && (n == 1 || k == 1) && !(a.is_column_major() && c.is_column_major())) {
-    // With a vector for `b`, copying the matrix would cost more than the product.
+  // With a vector for `b`, copying a matrix would cost more than the product.
+  if (k == 1 && alpha != 0 && !c.is_column_major()) {
+    lanes::rescale(beta, c.transposed());
+    c.transposed().for_each([&](Out& to, Int j, Int i) { to += (alpha * b(0, j)) * a(i, 0); });
+    return;
+  }
+  if (n == 1 && c.rows > 1 && !a.is_column_major()) {
     for (Int i = 0; i < c.rows; ++i) lanes::multiply_on_right(alpha, a.row(i), b, beta, c.row(i));
     return;
   }
