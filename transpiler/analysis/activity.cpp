@@ -8,19 +8,22 @@ namespace {
 /// Whether the result changes smoothly with the operands, or keeps their bits.
 bool passes_derivatives(const Op& op) {
   if (op.is(OpKind::Opaque))
-    return op.external->rule ||
-           (op.is_pure() && !op.external->inactive && op.result()->type->is_float());
+    return op.is_pure() && !op.external->inactive && op.result()->type->is_float();
   if (op.is(OpKind::Cast)) return op.operand(0)->type->kind == op.result()->type->kind;
   return op.kind < OpKind::Eq || op.is(OpKind::Bitcast);
 }
 
-/// Opaque code that may compute with floating data in any way.
+/// Opaque code that may compute with floating data in any way, with or without a rule.
 bool is_black_box(const Op& op) {
-  return op.is(OpKind::Opaque) && !op.is_pure() && !op.external->inactive && !op.external->rule;
+  return op.is(OpKind::Opaque) && !op.is_pure() && !op.external->inactive;
 }
 
 bool reshapes_vector(const Op& op) {
   return op.is(OpKind::VectorResize) || op.is(OpKind::VectorReserve) || op.is(OpKind::VectorSwap);
+}
+
+bool has_rule(const Op& op) {
+  return op.is(OpKind::Opaque) && op.external->rule && !op.external->inactive;
 }
 
 }  // namespace
@@ -37,7 +40,7 @@ Activity::Activity(const Program& program, const ActivitySeeds& seeds)
   walk(program, [&](Op& op) { ops_.push_back(&op); });
   for (unsigned id = 0; id < memory_.size(); ++id) {
     const Place& place = memory_[id];
-    const bool is_opaque = place.type && place.type->is_opaque();
+    const bool is_opaque = place.type && !can_have_shadow(place.type);
     const bool is_listed = llvm::is_contained(seeds.listed, place.owner);
     if (!place.type || place.type->is_float() || place.type->hides_floats) floating_.set(id);
     if (!is_opaque && (is_listed || place.origin == Place::Origin::Allocation ||
@@ -54,11 +57,9 @@ Activity::Activity(const Program& program, const ActivitySeeds& seeds)
   }
   const auto add_output = [&](const Value* pointer) {
     for (const unsigned id : memory_.reachable(pointer)) {
-      const Type* type = memory_[id].type;
       if (!shadowable_.test(id) && memory_[id].owner != pointer) continue;
       if (floating_.test(id)) useful_until_[id] = Timeline::end;
-      if (type && (type->is_pointer() || type->is_vector()) && reaches_floats(type))
-        mirrored_.set(id);
+      if (holds_structure(memory_[id])) mirrored_.set(id);
     }
     demanded_.insert(pointer);
   };
@@ -143,7 +144,13 @@ PlaceSet Activity::live_derivatives(const PlaceSet& places, const Op& op) const 
 
 /// The library's hidden state holds none of the user's numbers, so only other code uses the world.
 Effects Activity::floating_effects(const Op& op) const {
-  Effects effects = effects_.of_itself(op);
+  Effects effects;
+  // A rule speaks of its function's arguments alone.
+  for (std::size_t i = 0; has_rule(op) && i < op.operands().size(); ++i) {
+    effects.reads |= memory_.reachable(op.operand(i));
+    effects.writes |= memory_.writable(op.operand(i), op.external->operand_types[i]);
+  }
+  if (!has_rule(op)) effects = effects_.of_itself(op);
   effects.writes &= floating_;
   if (op.is(OpKind::Opaque) && op.external->reach != External::Reach::Anything) {
     effects.reads.reset(PointsTo::world);
@@ -161,13 +168,19 @@ bool Activity::has_varied_input(const Op& op) const {
 void Activity::propagate_varied(const Op& op) {
   const auto vary_results = [&] {
     for (const auto& result : op.results)
-      if (result->type->is_float() || (result->type->is_int() && !op.is(OpKind::Opaque)))
+      if (result->type->is_real() || (result->type->is_int() && !op.is(OpKind::Opaque)))
         mark(varied_, result.get());
   };
   if (op.is(OpKind::Store) || op.is(OpKind::Accumulate)) {
     if (varied_.contains(op.operand(1))) mark_varied(accessed(op), op);
   } else if (op.is(OpKind::Load)) {
     if (any_varied(accessed(op), op)) vary_results();
+  } else if (op.is(OpKind::Push)) {
+    if (!varied_.contains(op.operand(1))) return;
+    changed_ |= varied_channels_.insert(channel_of(op)).second;
+    mark_varied(accessed(op), op);  // So that a call which only pops is seen to have an input.
+  } else if (op.is(OpKind::Pop)) {
+    if (varied_channels_.contains(channel_of(op))) vary_results();
   } else if (op.is(OpKind::Copy)) {
     if (!op.stops_gradient && any_varied(accessed(op, 1), op)) mark_varied(accessed(op), op);
   } else if (is_black_box(op)) {
@@ -194,6 +207,10 @@ void Activity::propagate_useful(const Op& op) {
     if (any_useful(accessed(op), op)) use_operands();
   } else if (op.is(OpKind::Load)) {
     if (result_is_useful) mark_useful(accessed(op), timeline_.when(op).last);
+  } else if (op.is(OpKind::Push)) {
+    if (useful_channels_.contains(channel_of(op))) use_operands();
+  } else if (op.is(OpKind::Pop)) {
+    if (result_is_useful) changed_ |= useful_channels_.insert(channel_of(op)).second;
   } else if (op.is(OpKind::Copy)) {
     if (any_useful(accessed(op), op)) mark_useful(accessed(op, 1), timeline_.when(op).last);
   } else if (is_black_box(op)) {
@@ -223,6 +240,8 @@ PlaceSet Activity::shadow_writes(const Op& op) const {
     return found->second & given;
   }
   if (op.is(OpKind::Accumulate) && !is_active(op.operand(1))) return {};
+  if (op.is_stack_access()) return is_active(channel_of(op)) ? accessed(op) : PlaceSet();
+  if (op.is(OpKind::TapeAllocate)) return is_active(op.result()) ? accessed(op) : PlaceSet();
   if (op.is(OpKind::Free)) {
     PlaceSet freed;
     for (const unsigned id : memory_.targets(op.operand(0)))
@@ -235,8 +254,7 @@ PlaceSet Activity::shadow_writes(const Op& op) const {
     if (op.is(OpKind::VectorSwap)) vectors |= accessed(op, 1);
     return vectors & mirrored_;
   }
-  if (op.is(OpKind::Opaque) &&
-      (op.external->rule || op.external->destructor != External::Destructor::No) &&
+  if (op.is(OpKind::Opaque) && op.external->destructor != External::Destructor::No &&
       !is_black_box(op))
     return {};
   PlaceSet written = floating_effects(op).writes;
@@ -246,6 +264,9 @@ PlaceSet Activity::shadow_writes(const Op& op) const {
       written |= memory_.writable(operand, type);
   } else if (op.is(OpKind::Guard) || op.is(OpKind::Unguard)) {
     return {};
+  } else if (has_rule(op)) {
+    for (const auto& [operand, type] : llvm::zip(op.operands(), op.external->operand_types))
+      written |= memory_.writable(operand, type) & mirrored_;
   } else {
     const PlaceSet all = effects_.of_itself(op).writes;
     written |= op.is(OpKind::Opaque) ? all & mirrored_ : all;
@@ -256,6 +277,12 @@ PlaceSet Activity::shadow_writes(const Op& op) const {
 bool Activity::is_active(const Value* value) const {
   if (value->type->is_pointer()) return demanded_.contains(value);
   return varied_.contains(value) && useful_.contains(value);
+}
+
+/// All pushes and pops of a channel must agree, or a pop would take another's derivative.
+bool Activity::is_active(const Channel& channel) const {
+  if (channel.second->is_pointer()) return demanded_channels_.contains(channel);
+  return varied_channels_.contains(channel) && useful_channels_.contains(channel);
 }
 
 bool Activity::is_active(const Op& op) const {
@@ -278,7 +305,12 @@ void Activity::propagate_demand(const Op& op) {
   for_each_handover(op, [&](Value* from, Value* to) {
     if (demanded_.contains(to)) mark(demanded_, from);
   });
-  if (op.is_address() || op.is(OpKind::Cast)) {
+  if (op.is(OpKind::Pop) && gives_active && op.result()->type->is_pointer())
+    changed_ |= demanded_channels_.insert(channel_of(op)).second;
+
+  if (has_rule(op)) {
+    if (gives_active || !written.empty()) demand_for_rule(op);
+  } else if (op.is_address() || op.is(OpKind::Cast)) {
     if (gives_active && op.result()->type->is_pointer()) mark(demanded_, op.operand(0));
   } else if (op.is(OpKind::Load) || op.is(OpKind::VectorData)) {
     if (!gives_active) return;
@@ -296,7 +328,22 @@ void Activity::propagate_demand(const Op& op) {
   }
 }
 
+/// A rule gets whole shadows: those of its outputs, and of the inputs that vary.
+void Activity::demand_for_rule(const Op& call) {
+  for (const auto& [operand, type] : llvm::zip(call.operands(), call.external->operand_types)) {
+    const PlaceSet reached = memory_.reachable(operand);
+    if (!memory_.writable(operand, type).intersects(floating_) && !any_varied(reached, call))
+      continue;
+    mark(demanded_, operand);
+    for (const unsigned id : reached & shadowable_)
+      if (holds_structure(memory_[id])) changed_ |= mirrored_.test_and_set(id);
+  }
+}
+
 void Activity::propagate_nullable(const Op& op) {
+  if (op.is(OpKind::Push) && nullable_.contains(op.operand(1)))
+    changed_ |= nullable_channels_.insert(channel_of(op)).second;
+  if (op.is(OpKind::Pop) && nullable_channels_.contains(channel_of(op))) mark(nullable_, op.result());
   for_each_handover(op, [&](Value* from, Value* to) {
     if (nullable_.contains(from) && to->type->is_pointer()) mark(nullable_, to);
   });
@@ -306,7 +353,7 @@ void Activity::propagate_nullable(const Op& op) {
   if (op.results.empty() || !op.result()->type->is_pointer()) return;
   const bool derives = op.is_address() || op.is(OpKind::Cast) || op.is_read();
   if (op.is(OpKind::Global) || op.is(OpKind::Opaque) || op.is(OpKind::Bitcast) ||
-      (op.is_allocation() && without_extents(op.result()->pointee())->is_opaque()) ||
+      (op.is_allocation() && !can_have_shadow(op.result()->pointee())) ||
       (derives && nullable_.contains(op.operand(0))) ||
       (op.is(OpKind::Load) && accessed(op).intersects(holds_nullable_)))
     mark(nullable_, op.result());

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/DenseSet.h>
 
+#include <set>
+
 #include "transpiler/analysis/effects.h"
 #include "transpiler/analysis/timeline.h"
 
@@ -14,6 +16,11 @@ struct ActivitySeeds {
   bool result = false;
   bool reverse = false;
 };
+
+/// Of the types that Adjoin cannot look into, only the tape has a shadow: another tape.
+inline bool can_have_shadow(const Type* type) {
+  return !without_extents(type)->is_opaque() || type == tape_type();
+}
 
 /// Which parts of a program carry a derivative, as a fixed point over loops, calls and memory.
 ///
@@ -42,7 +49,9 @@ class Activity {
   void propagate_varied(const Op& op);
   void propagate_useful(const Op& op);
   void propagate_demand(const Op& op);
+  void demand_for_rule(const Op& call);
   void propagate_nullable(const Op& op);
+  bool is_active(const Channel& channel) const;
   void mark(llvm::DenseSet<const Value*>& set, const Value* value);
   void mark_varied(const PlaceSet& places, const Op& op);
   void mark_useful(const PlaceSet& places, int time);
@@ -59,6 +68,7 @@ class Activity {
   void check(const Op& op) const;
   void check_access(const Op& op) const;
   void check_opaque(const Op& op) const;
+  void check_rule(const Op& call) const;
   [[noreturn]] void refuse_unshadowed(unsigned place, const Op& read) const;
 
   const Program& program_;
@@ -68,6 +78,7 @@ class Activity {
   Timeline timeline_;
   std::vector<const Op*> ops_;
   llvm::DenseSet<const Value*> varied_, useful_, demanded_, nullable_;
+  std::set<Channel> varied_channels_, useful_channels_, demanded_channels_, nullable_channels_;
   std::vector<int> varied_from_, useful_until_;
   std::vector<const Op*> varied_by_;
   PlaceSet floating_;        // May hold floating data.

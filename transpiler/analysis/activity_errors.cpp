@@ -86,29 +86,57 @@ void Activity::check_access(const Op& op) const {
     }
     return;
   }
-  if (!type->is_float()) refuse_bits(op, "memory that is also used as '" + spell(type) + "'");
+  if (!type->is_real()) refuse_bits(op, "memory that is also used as '" + spell(type) + "'");
   for (const unsigned id : live_derivatives(places, op)) {
     const Type* stored = memory_[id].type;
-    if (stored && stored->is_scalar() && stored != type)
+    if (stored && stored->is_scalar() && stored != without_lanes(type))
       refuse_bits(op, "memory that is also used as '" + spell(stored) + "'");
     if (op.is(OpKind::Load) && !shadowable_.test(id) && is_nullable(op.operand(0)))
       refuse_unshadowed(id, op);
   }
 }
 
+void Activity::check_rule(const Op& call) const {
+  const std::string name = "'" + call.external->name + "'";
+  const Rule::Form* form = call.external->rule->form_for(seeds_.reverse);
+  if (!form) {
+    throw InputError(call.location,
+                     "forward mode cannot differentiate " + name + ": it has only a reverse rule",
+                     {{nullptr, "give it an ADJOIN_FORWARD_RULE too, or make its definition visible"}});
+  }
+  bool gives_active = !call.results.empty() && is_active(call.result());
+  for (std::size_t i = 0; i < call.operands().size(); ++i) {
+    const Value* operand = call.operand(i);
+    const PlaceSet live = live_derivatives(memory_.reachable(operand) & floating_, call) |
+                          live_derivatives(memory_.writable(operand, call.external->operand_types[i]), call);
+    if (i >= form->listed.size()) {
+      gives_active |= !live.empty();
+    } else if (form->listed[i]) {
+      for (const unsigned id : live - shadowable_)
+        if (varied_by_[id] && varied_by_[id] != &call && is_nullable(operand))
+          refuse_unshadowed(id, call);
+    } else if (operand->type->is_pointer() ? !live.empty() : is_active(operand)) {
+      throw InputError(
+          call.location,
+          "cannot differentiate " + name + " with respect to argument " + std::to_string(i + 1) +
+              ": its rule does not list it",
+          {{nullptr, "list it in the rule, or, to hold it fixed, use 'adjoin::stop_gradient'"}});
+    }
+  }
+  if (gives_active && !call.results.empty() && call.result()->type->is_pointer()) {
+    throw InputError(call.location, "a rule cannot differentiate the pointer that " + name + " returns",
+                     {{nullptr, "return the value itself, or write it to a parameter"}});
+  }
+  if (gives_active && !form->lists_return) {
+    throw InputError(call.location,
+                     "cannot differentiate the result of " + name + ": its rule does not list it",
+                     {{nullptr, "list 'return' in the rule, or wrap the call in 'adjoin::stop_gradient'"}});
+  }
+}
+
 void Activity::check_opaque(const Op& op) const {
   const External& external = *op.external;
-  if (external.rule) {
-    for (std::size_t i = 0; i < op.operands().size(); ++i)
-      if (op.operand(i)->type->is_float() && is_active(op.operand(i)) &&
-          !external.rule->has_tangent[i])
-        throw InputError(
-            op.location,
-            "cannot differentiate '" + external.name + "' with respect to argument " +
-                std::to_string(i + 1) + ": its rule does not list it",
-            {{nullptr, "to hold that argument fixed, wrap it in 'adjoin::stop_gradient'"}});
-    return;
-  }
+  if (external.rule && !external.inactive) return check_rule(op);
   const bool gives_pointer = !op.results.empty() && op.result()->type->is_pointer();
   if (gives_pointer && shadow_writes(op).empty()) {
     // A pointer to constants needs no shadow.
@@ -127,7 +155,7 @@ void Activity::check_opaque(const Op& op) const {
 void Activity::refuse_unshadowed(unsigned id, const Op& read) const {
   const Place& place = memory_[id];
   const Op* write = varied_by_[id] ? varied_by_[id] : &read;
-  if (write->is(OpKind::Opaque)) check_opaque(*write);
+  if (write->is(OpKind::Opaque) && !write->external->rule) check_opaque(*write);
   Value* base = base_of(read.operand(0));
   while (base->defined_by(OpKind::Cast) || base->defined_by(OpKind::VectorData))
     base = base_of(base->op->operand(0));

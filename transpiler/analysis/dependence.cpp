@@ -88,8 +88,8 @@ std::optional<Range> overwritten(const Op& op, const Value* buffer) {
 }
 
 Polynomial length_of(const Value* buffer) {
-  Polynomial length =
-      buffer->op->operands().empty() ? Polynomial(1) : Polynomial::of(buffer->op->operand(0));
+  Polynomial length(1);
+  for (Value* count : buffer->op->counts()) length = length * Polynomial::of(count);
   for (const Type* type = buffer->pointee(); type->is_array(); type = type->element)
     length = length * Polynomial(static_cast<std::int64_t>(type->length));
   return length;

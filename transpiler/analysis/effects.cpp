@@ -55,10 +55,15 @@ Effects EffectAnalysis::of_itself(const Op& op) const {
     case OpKind::Store:
     case OpKind::Fill:
     case OpKind::Push:
-    case OpKind::Pop:
     case OpKind::TapeAllocate:
       effects.writes = accessed(0);
       break;
+    case OpKind::Pause:
+      for (unsigned id = 0; id < points_to_.size(); ++id)
+        if (points_to_[id].origin != Place::Origin::Allocation) effects.writes.set(id);
+      effects.reads = effects.writes;
+      break;
+    case OpKind::Pop:
     case OpKind::Accumulate:
       effects.reads = effects.writes = accessed(0);
       break;
@@ -107,6 +112,8 @@ Effects EffectAnalysis::of_opaque(const Op& op) const {
     effects.reads |= points_to_.exposed() | points_to_.observed();
     effects.writes |= points_to_.exposed();
   }
+  // The order of a rule's own side effects is left open, as is that of the backward sweep.
+  if (op.linear || (external.rule && external.rule->in_library)) return effects;
   effects.reads.set(PointsTo::world);
   effects.writes.set(PointsTo::world);
   return effects;

@@ -183,10 +183,10 @@ void PointsTo::propagate(const Op& op) {
       store(op.operand(0), stored_in(op.operand(1)));
       break;
     case OpKind::Push:
-      add(pushed_[op.index], targets(op.operand(1)));
+      add(pushed_[channel_of(op)], targets(op.operand(1)));
       break;
     case OpKind::Pop:
-      add(values_[result], pushed_[op.index]);
+      add(values_[result], pushed_[channel_of(op)]);
       break;
     case OpKind::Opaque:
       propagate_opaque(op);
@@ -229,7 +229,7 @@ PlaceSet PointsTo::whole_objects(const Value* pointer) const {
 /// Opaque code may hand back, or leave in memory, any pointer that it can get hold of.
 void PointsTo::propagate_opaque(const Op& op) {
   const External& external = *op.external;
-  if (external.reach == External::Reach::Nothing) return;
+  if (external.reach == External::Reach::Nothing || external.adjoint) return;
   PlaceSet known;
   PlaceSet changed;
   known.set(unknown_);
@@ -241,7 +241,7 @@ void PointsTo::propagate_opaque(const Op& op) {
     // A function may keep what it is given, except for the place where it builds its result.
     const std::size_t given =
         op.operands().size() - (external.result == External::Result::Object ? 1 : 0);
-    for (std::size_t i = 0; i < given && !external.is_statement; ++i) {
+    for (std::size_t i = 0; i < given && !external.is_statement && !external.rule; ++i) {
       add(exposed_, writable(op.operand(i), external.operand_types[i]));
       add(observed_, reachable(op.operand(i)));
     }

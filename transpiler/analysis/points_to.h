@@ -28,6 +28,12 @@ struct Place {
   PlaceSet targets{};  // What a pointer stored here may point to; of a vector, its elements.
 };
 
+/// Whether it is a pointer or a vector that leads to floating data, so that its shadow has a shape.
+inline bool holds_structure(const Place& place) {
+  return place.type && (place.type->is_pointer() || place.type->is_vector()) &&
+         reaches_floats(place.type);
+}
+
 /// Where each pointer of a program may point. Field-sensitive; insensitive to flow and to calls.
 ///
 /// Arguments of the root are separate objects unless they share an overlap group. Pointers stored
@@ -77,7 +83,7 @@ class PointsTo {
   std::deque<Place> places_;
   std::map<const Value*, PlaceSet> values_;
   std::map<std::string, unsigned> globals_;
-  std::map<std::int64_t, PlaceSet> pushed_;
+  std::map<Channel, PlaceSet> pushed_;
   PlaceSet exposed_, observed_;
   unsigned unknown_ = 0;
   bool changed_ = false;

@@ -20,6 +20,16 @@ bool is_only_recalled(const Value* pointer, std::vector<const Value*>& addresses
 
 }  // namespace
 
+bool dies_before_backward_sweep(const Program& program, const PointsTo& memory, unsigned place) {
+  const Op* source = memory[place].owner ? memory[place].owner->op : nullptr;
+  if (!source || source->shadow || source->kept) return false;
+  if (source->is(OpKind::Local)) return !holds_both_sweeps(program, *source->parent);
+  if (!source->is(OpKind::TapeAllocate)) return false;
+  for (const unsigned tape : memory.targets(source->operand(0)))
+    if (tape != place && dies_before_backward_sweep(program, memory, tape)) return true;
+  return false;
+}
+
 CacheChoice::CacheChoice(const Program& program, bool recompute)
     : program_(program),
       recompute_(recompute),
@@ -28,8 +38,7 @@ CacheChoice::CacheChoice(const Program& program, bool recompute)
       primal_work_(live_ops(program, [](const Op& op) { return !op.backward; })) {
   walk(program, [&](Op& op) {
     std::vector<const Value*> addresses;
-    if (!op.is_allocation() || !op.shadow || holds_both_sweeps(program, *op.parent) ||
-        !without_extents(op.result()->pointee())->is_plain ||
+    if (!op.is_allocation() || !op.shadow || holds_both_sweeps(program, *op.parent) || !without_extents(op.result()->pointee())->is_plain ||
         !is_only_recalled(op.result(), addresses))
       return;
     made_later_.insert(&op);
@@ -57,10 +66,7 @@ bool CacheChoice::is_still_there(const Op& read) {
   }
   const int first_read = timeline_.when(read, &scope).first;
   for (const unsigned place : effects_.of_itself(read).reads) {
-    const Value* owner = memory[place].owner;
-    const Op* local = owner ? owner->defined_by(OpKind::Local) : nullptr;
-    if (last_write[place] >= first_read ||
-        (local && !local->shadow && !holds_both_sweeps(program_, *local->parent)))
+    if (last_write[place] >= first_read || dies_before_backward_sweep(program_, memory, place))
       return false;
   }
   return true;

@@ -78,7 +78,7 @@ Value* flat_index(const Builder& builder, llvm::ArrayRef<const Op*> loops) {
 }  // namespace
 
 CacheStorage::CacheStorage(Program& program, const BackwardFunctions& backward, CacheChoice& choice)
-    : program_(program), choice_(choice) {
+    : program_(program), choice_(choice), pushes_(last_channel(program)) {
   for (const auto& [forward, twin] : backward) {
     twins_[&forward->body] = &twin->body;
     tapes_[&forward->body] = forward->body.arguments.back().get();
@@ -86,7 +86,7 @@ CacheStorage::CacheStorage(Program& program, const BackwardFunctions& backward, 
   }
   llvm::DenseMap<std::int64_t, const Op*> twins;
   walk(program, [&](Op& op) {
-    if (op.backward && !op.regions.empty()) twins[op.index] = &op;
+    if (op.backward && !op.regions.empty() && op.index > 0) twins[op.index] = &op;
   });
   walk(program, [&](Op& op) {
     const Op* twin =

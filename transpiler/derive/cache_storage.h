@@ -33,7 +33,7 @@ class CacheStorage {
   CacheChoice& choice_;
   llvm::DenseMap<const Region*, const Region*> twins_;
   llvm::DenseMap<const Region*, Value*> tapes_;
-  std::int64_t pushes_ = 0;
+  std::int64_t pushes_;
 };
 
 }  // namespace adjoin

@@ -69,7 +69,7 @@ bool check_arguments(Program& program, const Entry& entry) {
     if (parameter.passing == Parameter::Passing::Object) return;
     const bool is_pointer = parameter.passing == Parameter::Passing::Value;
     parameter.is_restrict = is_pointer && parameter.overlap_group < 0 &&
-                            without_extents(argument->pointee())->is_float();
+                            without_extents(argument->pointee())->is_real();
     check.add(argument->name, argument, is_pointer ? length : nullptr, is_written(argument),
               parameter.overlap_group);
     has_pointers = true;

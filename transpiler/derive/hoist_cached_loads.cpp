@@ -23,7 +23,7 @@ bool hoist_cached_loads(Program& program) {
   std::vector<std::pair<Op*, std::vector<const Op*>>> chosen;
   walk(program, [&](Op& load) {
     const Op* loop = load.parent_op();
-    if (!load.is(OpKind::Load) || load.backward || !load.result()->type->is_float() || !loop ||
+    if (!load.is(OpKind::Load) || load.backward || !load.result()->type->is_real() || !loop ||
         !loop->is(OpKind::For) || loop->index == fused || !is_recalled(load.result()))
       return;
     const auto address = invariant_formula(load.operand(0), *loop);

@@ -23,7 +23,7 @@ class Independence {
     walk(loop.body(), [&](Op& op) {
       if (!touches_tangents(op) && !op.shadow) return;
       for (const unsigned place : effects_.of_itself(op).writes) {
-        if (op.callee && !accesses_.contains(place) && !is_structure(place)) continue;
+        if (op.callee && !accesses_.contains(place) && !holds_structure(memory_[place])) continue;
         if (is_inside(place, loop)) continue;
         written.set(place);
         keeps_shadows &= op.linear;
@@ -44,10 +44,7 @@ class Independence {
     return op.linear ? !op.is_pure() : op.shadow && !op.is_allocation() && !op.is(OpKind::Store);
   }
 
-  bool is_structure(unsigned place) const {
-    const Type* type = memory_[place].type;
-    return type && (type->is_pointer() || type->is_vector()) && reaches_floats(type);
-  }
+  
 
   /// A call stands for the accesses in it, which are listed too.
   PlaceSet touched(const Op& op) const {

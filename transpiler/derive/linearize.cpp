@@ -13,7 +13,7 @@ namespace {
 class Linearizer {
  public:
   Linearizer(Program& program, const Entry& entry)
-      : program_(program), entry_(entry), activity_(program, entry.seeds), rules_(program) {}
+      : program_(program), entry_(entry), activity_(program, entry.seeds), rules_(program, entry.request), channels_(last_channel(program) + 1) {}
 
   void run() {
     activity_.check();
@@ -28,11 +28,15 @@ class Linearizer {
     boundary.leave(root.results().empty() ? nullptr : derivative(root.results()[0]));
     for (Function* function : llvm::drop_begin(functions_)) visit(*function);
     // Rules replace their calls only now, as the analysis knows the old values.
-    for (const auto& [call, value] : replaced_) call->replace_with(value);
+    for (const auto& [call, value] : replaced_) {
+      if (value)
+        call->replace_with(value);
+      else
+        call->erase();
+    }
     if (!entry_.request.strong_zero) return;
     walk(program_, [](Op& op) {
-      op.strong =
-          op.linear && (op.is(OpKind::Mul) || op.is(OpKind::Div)) && !op.operand(1)->is_constant();
+      op.strong |= op.linear && (op.is(OpKind::Mul) || op.is(OpKind::Div)) && !op.operand(1)->is_constant();
     });
   }
 
@@ -59,8 +63,8 @@ class Linearizer {
       Signature& signature = signatures_[function];
       for (const auto& argument : function->body.arguments)
         if (activity_.is_active(argument.get())) signature.arguments.push_back(argument.get());
-      if (!function->results().empty() && activity_.is_active(function->results()[0]))
-        signature.result = function->results()[0]->type;
+      for (const auto& [i, result] : llvm::enumerate(function->results()))
+        if (activity_.is_active(result)) signature.results.push_back(i);
     }
   }
 
@@ -83,7 +87,7 @@ class Linearizer {
   /// Gives `fresh`, a new argument or result, the part of `primal`'s derivative.
   void adopt(const Value* primal, Value* fresh) {
     fresh->type = derivative_type(primal->type);
-    fresh->linear = fresh->type->is_float();
+    fresh->linear = fresh->type->is_real();
     define(primal, fresh);
   }
 
@@ -97,7 +101,8 @@ class Linearizer {
       adopt(argument, function.add_parameter(argument->type, "", parameter));
     }
     visit(function.body);
-    if (signature.result) function.body.yield()->add_operand(derivative(function.results()[0]));
+    for (const std::size_t i : signature.results)
+      function.body.yield()->add_operand(derivative(function.results()[i]));
     function.comment = "Computes `" + function.name + "` and its tangent.";
     if (!entry_.seeds.reverse) function.name += "_tangent";
   }
@@ -112,12 +117,8 @@ class Linearizer {
     Builder after(op.following());
     after.location = op.location;
     if (op.is(OpKind::Call)) return visit_call(op);
-    if (op.is(OpKind::Opaque) && op.external->rule) {
-      const auto [value, tangent] =
-          rules_.expand(op, [&](const Value* v) { return derivative(v); });
-      replaced_.emplace_back(&op, value);
-      return define(op.result(), tangent);
-    }
+    if (op.is(OpKind::Opaque) && op.external->rule) return visit_rule(op);
+    if (op.is_stack_access()) return visit_stack(op, after);
     if (op.results.empty()) return visit_effect(op, after);
     define(op.result(),
            op.result()->type->is_pointer() ? shadow_of(op, after) : tangent_of(op, after));
@@ -152,12 +153,34 @@ class Linearizer {
     const Signature& signature = signatures_[call.callee];
     for (const Value* argument : signature.arguments)
       call.add_operand(derivative(call.operand(argument->index)));
-    if (signature.result) {
-      if (call.result()->name.empty()) call.result()->name = "returned";
-      adopt(call.result(), call.add_result(signature.result));
+    for (const std::size_t i : signature.results) {
+      if (call.result(i)->name.empty()) call.result(i)->name = "returned";
+      adopt(call.result(i), call.add_result(call.result(i)->type));
     }
     call.external = nullptr;
     call.shadow = true;
+  }
+
+  void visit_rule(Op& call) {
+    llvm::SmallVector<RuleExpansion::Derivative> derivatives;
+    for (Value* operand : call.operands())
+      derivatives.push_back({derivative(operand), activity_.is_nullable(operand)});
+    const auto [value, tangent] = rules_.expand(call, derivatives);
+    replaced_.emplace_back(&call, value);
+    if (tangent) define(call.result(), tangent);
+  }
+
+  /// Derivatives go on the tape's shadow, in a channel of their own.
+  void visit_stack(const Op& op, const Builder& b) {
+    const Type* type = derivative_type(channel_of(op).second);
+    Op* twin = b.make(op.kind, {derivative(op.operand(0))});
+    twin->index = op.index + channels_;
+    twin->linear = type->is_real();
+    twin->shadow = !twin->linear;
+    if (op.is(OpKind::Push))
+      twin->add_operand(derivative(op.operand(1)));
+    else
+      adopt(op.result(), twin->add_result(type));
   }
 
   Value* tangent_of(const Op& op, const Builder& b) {
@@ -166,7 +189,13 @@ class Linearizer {
       return b.linear(kind, operands, type);
     };
     const auto d = [&](std::size_t i) { return derivative(op.operand(i)); };
+    const auto scaled = [&](OpKind kind, Value* tangent, Value* factor) {
+      return b.scale(kind, tangent, factor, op.strong);
+    };
     switch (op.kind) {
+      case OpKind::Broadcast:
+      case OpKind::SumLanes:
+        return b.change_lanes(op.kind, d(0), type, op.index, true);
       case OpKind::Neg:
       case OpKind::Cast:
         return linear(op.kind, {d(0)});
@@ -176,14 +205,12 @@ class Linearizer {
       case OpKind::Select:
         return linear(op.kind, {op.operand(0), d(1), d(2)});
       case OpKind::Mul:
-        if (op.operand(0) == op.operand(1))
-          return linear(OpKind::Mul, {d(0), b.mul(constant(type, 2), op.operand(0))});
-        return linear(OpKind::Add, {linear(OpKind::Mul, {d(0), op.operand(1)}),
-                                    linear(OpKind::Mul, {d(1), op.operand(0)})});
+        if (op.operand(0) == op.operand(1) && type->is_float())
+          return scaled(OpKind::Mul, d(0), b.mul(constant(type, 2), op.operand(0)));
+        return linear(OpKind::Add, {scaled(OpKind::Mul, d(0), op.operand(1)),
+                                    scaled(OpKind::Mul, d(1), op.operand(0))});
       case OpKind::Div:
-        return linear(
-            OpKind::Div,
-            {linear(OpKind::Sub, {d(0), linear(OpKind::Mul, {d(1), op.result()})}), op.operand(1)});
+        return scaled(OpKind::Div, linear(OpKind::Sub, {d(0), scaled(OpKind::Mul, d(1), op.result())}), op.operand(1));
       case OpKind::Load:
         return through_shadow(op.operand(0), b, zero(type),
                               [&](const Builder& where, Value* shadow) {
@@ -200,8 +227,10 @@ class Linearizer {
   Value* shadow_of(const Op& op, const Builder& b) {
     Value* null = zero(derivative_type(op.result()->type));
     if (op.is_allocation()) {
-      if (without_extents(op.result()->pointee())->is_opaque()) return null;
+      if (!can_have_shadow(op.result()->pointee())) return null;
       Op* shadow = b.make_like(op, op.operands());
+      if (op.is(OpKind::TapeAllocate)) shadow->set_operand(0, derivative(op.operand(0)));
+      shadow->comment.clear();
       shadow->zeroed = shadow->shadow = true;
       shadow->result()->name.clear();
       return shadow->result();
@@ -254,7 +283,7 @@ class Linearizer {
       twin->set_operand(0, shadow);
       if (op.is_access()) twin->set_operand(1, derivative(op.operand(1)));
       if (op.is(OpKind::Fill)) twin->set_operand(1, zero(int_type()));
-      twin->linear = op.is(OpKind::Fill) || (op.is_access() && op.operand(1)->type->is_float());
+      twin->linear = op.is(OpKind::Fill) || (op.is_access() && op.operand(1)->type->is_real());
       twin->shadow = !twin->linear;
       return nullptr;
     });
@@ -279,13 +308,14 @@ class Linearizer {
 
   struct Signature {
     llvm::SmallVector<const Value*> arguments;  // Those that have derivatives.
-    const Type* result = nullptr;               // If that has one.
+    llvm::SmallVector<std::size_t> results;  // Likewise, by number.
   };
 
   Program& program_;
   const Entry& entry_;
   Activity activity_;
   RuleExpansion rules_;
+  std::int64_t channels_;
   llvm::SetVector<Function*> functions_;
   llvm::DenseSet<const Op*> active_;
   std::map<const Function*, Signature> signatures_;

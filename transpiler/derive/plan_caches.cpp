@@ -28,7 +28,7 @@ class Planner {
       if (backward_.contains(function)) plan(*function, backward_.at(function)->body);
     plan(program_.root(), program_.root().body);
     rewrite(program_, [&](Op& op) {
-      if (op.is_allocation() && op.shadow && !op.backward && !choice_.can_be_made_later(op))
+      if (op.is_allocation() && (op.shadow || op.kept) && !op.backward && !choice_.can_be_made_later(op))
         keep_alive(op);
       for (std::size_t i = 0; i < op.operands().size(); ++i)
         if (op.operand(i) == pending_tape()) op.set_operand(i, storage_.tape_for(*op.parent));
@@ -44,7 +44,7 @@ class Planner {
   static bool pops(Op& loop) {
     bool found = false;
     walk(loop,
-         [&](Op& op) { found |= op.is(OpKind::Pop) || op.is(OpKind::VectorUndo) || op.callee; });
+         [&](Op& op) { found |= op.is_stack_access() || op.is(OpKind::VectorUndo) || op.callee; });
     return found;
   }
 
@@ -107,7 +107,9 @@ class Planner {
     Op* copy = Builder(before).make_like(*value->op, operands);
     copy->location = before->location;
     copy->backward = true;
-    if (copy->is(OpKind::Allocate)) as_elements(*copy, OpKind::Local);
+    if (copy->is(OpKind::TapeAllocate)) copy->erase_operand(0);
+    if (copy->is(OpKind::TapeAllocate)) copy->cache = true;
+    if (copy->is_allocation()) as_elements(*copy, OpKind::Local);
     return copy->is_allocation() ? viewed_as(*copy, value->type) : copy->result();
   }
 
@@ -142,10 +144,13 @@ class Planner {
   /// A shadow that the forward sweep has handed around cannot die with its region, or be freed.
   void keep_alive(Op& allocation) {
     if (allocation.is(OpKind::Local) && holds_both_sweeps(program_, *allocation.parent)) return;
+    // The shadow of a tape is kept alive in turn.
+    if (allocation.is(OpKind::TapeAllocate)) return;
     Value* old = allocation.result();
-    Value* count = allocation.operands().empty() ? constant(int_type(), 1) : allocation.operand(0);
-    Op* kept =
-        Builder(&allocation).make_like(allocation, {storage_.tape_for(*allocation.parent), count});
+    Op* kept = Builder(&allocation).make_like(allocation, {storage_.tape_for(*allocation.parent)});
+    for (Value* count : allocation.counts()) kept->add_operand(count);
+    if (kept->counts().empty()) kept->add_operand(constant(int_type(), 1));
+    kept->cache = false;
     as_elements(*kept, OpKind::TapeAllocate);
     old->replace_uses_with(viewed_as(*kept, old->type));
     allocation.erase();

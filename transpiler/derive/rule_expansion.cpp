@@ -1,68 +1,182 @@
 #include "transpiler/derive/rule_expansion.h"
 
-#include "transpiler/derive/split.h"
+#include "transpiler/derive/nesting.h"
+#include "transpiler/derive/rule_calls.h"
+#include "transpiler/derive/shadow_objects.h"
 #include "transpiler/ir/clone.h"
-#include "transpiler/optimize/passes.h"
 
 namespace adjoin {
 
-/// The rule with its tangents as plain values, which is the form that `split` can read.
-const Function& RuleExpansion::flattened(const Rule& rule) {
-  Program& flat = flattened_[&rule];
-  if (!flat.functions.empty()) return flat.root();
-  import_function(flat, *rule.body);
-  for (bool changed = true; changed;) {
-    changed = inline_calls(flat, [](const Op&) { return true; });
-    for (const auto pass :
-         {split_locals, promote_locals, simplify_expressions, simplify_control, remove_dead_code})
-      changed |= pass(flat);
-  }
-  // The rule's own names, such as `r`, mean nothing where it is used.
-  walk(flat, [](Op& op) {
-    for (const auto& result : op.results) {
-      result->name.clear();
-      result->declared = false;
-    }
-  });
-  return flat.root();
+std::pair<Value*, Value*> RuleExpansion::expand(Op& call, llvm::ArrayRef<Derivative> derivatives) {
+  Values results = branch_on_nulls(call, llvm::to_vector(derivatives), Builder(&call));
+  results.resize(2);
+  return {results[0], results[1]};
 }
 
-std::pair<Value*, Value*> RuleExpansion::expand(
-    Op& call, llvm::function_ref<Value*(const Value*)> tangent_of) {
-  const Rule& rule = *call.external->rule;
-  if (!rule.body)
-    throw InputError(call.location, "the rule for '" + call.external->name + "' has an error");
-  const Builder builder(&call);
-  // Stand-ins let `split` follow a tangent that is really the constant zero.
-  std::vector<std::pair<Op*, Value*>> stand_ins;
-  Values arguments;
-  for (const auto& [i, operand] : llvm::enumerate(call.operands())) {
-    arguments.push_back(operand);
-    if (!rule.has_tangent[i]) continue;
-    Op* stand_in = builder.make(OpKind::Neg, {zero(operand->type)}, operand->type);
-    stand_in->result()->linear = true;
-    stand_ins.emplace_back(stand_in, tangent_of(operand));
-    arguments.push_back(stand_in->result());
+/// A rule need not test its shadows, as there is a copy of it for each set that may be missing.
+Values RuleExpansion::branch_on_nulls(const Op& call, llvm::SmallVector<Derivative> derivatives,
+                                      const Builder& builder) {
+  auto* unsure = llvm::find_if(derivatives, [](const Derivative& derivative) {
+    return derivative.may_be_null && !derivative.value->is_constant();
+  });
+  if (unsure == derivatives.end()) {
+    return apply(call,
+                 Values(llvm::map_range(derivatives, [](const Derivative& d) { return d.value; })),
+                 builder);
   }
-  const Op* last_before = builder.make(OpKind::Neg, {zero(int_type())}, int_type());
-  Values results = inline_body(flattened(rule), arguments, builder);
-  for (Op* op = last_before->following(); op != &call; op = op->following()) {
+  Value* null = zero(unsure->value->type);
+  Op* branch = builder.make_if(builder.binary(OpKind::Ne, unsure->value, null));
+  unsure->may_be_null = false;
+  for (const auto& region : branch->regions) {
+    region->yield()->set_operands(branch_on_nulls(call, derivatives, builder.at(*region)));
+    unsure->value = null;
+  }
+  Values results;
+  for (const Value* value : branch->body().yield()->operands()) {
+    results.push_back(branch->add_result(value->type));
+    results.back()->linear = results.size() == 2;
+  }
+  return results;
+}
+
+Values RuleExpansion::apply(const Op& call, Values derivatives, const Builder& builder) {
+  const Rule& rule = *call.external->rule;
+  if (!request_.is_reverse() || !rule.reverse)
+    return write_forward_rule(call, std::move(derivatives), builder);
+
+  const Op* primal = builder.make_like(call, call.operands());
+  for (const auto& [i, shadow] : llvm::enumerate(derivatives)) {
+    const Type* type = call.external->operand_types[i];
+    if (type->is_pointer() && !type->points_to_const && !shadow->is_constant() &&
+        passing_of(rule, i) == Parameter::Passing::Reference)
+      follow_shape(builder, shadow, call.operand(i));
+  }
+  Value* tangent = defer_reverse_rule(call, call.operands(), std::move(derivatives), builder);
+  Values results;
+  if (!primal->results.empty()) results.push_back(primal->result());
+  if (tangent) results.push_back(tangent);
+  return results;
+}
+
+/// Also puts zeros in place of the missing shadows that the rule cannot do without.
+const std::shared_ptr<SpecializedRule>& RuleExpansion::specialize(const Op& call,
+                                                                  const Rule::Form& form,
+                                                                  Values& derivatives,
+                                                                  const Builder& builder) {
+  std::vector<bool> is_active;
+  for (const Value* derivative : derivatives) is_active.push_back(!derivative->is_constant());
+  std::shared_ptr<SpecializedRule>& rule =
+      specialized_[{&form, is_active, call.external->operand_types}];
+  if (!rule) rule = std::make_shared<SpecializedRule>(specialize_rule(call, form, is_active, request_));
+
+  for (const auto& [i, operand] : llvm::enumerate(call.operands())) {
+    if (!rule->needs_shadow[i] || operand->is_constant()) continue;
+    Value* length = argument_length(program_, *call.external->rule, call.operands(), i, builder);
+    if (!length) refuse_unknown_length(call, i, "as that has no shadow here");
+    derivatives[i] = new_shadow(builder, operand, "zeros", length);
+  }
+  return rule;
+}
+
+Values RuleExpansion::write_forward_rule(const Op& call, Values derivatives,
+                                         const Builder& builder) {
+  const SpecializedRule& rule = *specialize(call, *call.external->rule->forward, derivatives, builder);
+  Values arguments(call.operands());
+  for (const int i : rule.shadow_of)
+    if (i >= 0) arguments.push_back(derivatives[i]);
+
+  // Results are read back from a user, as calls on tangents may yet be replaced.
+  Op* const last_before = builder.make(OpKind::Neg, {zero(int_type())}, int_type());
+  Op* const holder =
+      builder.make(OpKind::Seed, inline_foreign(program_, rule.code->root(), arguments, builder));
+  std::vector<Op*> linear_calls;
+  for (Op* op = last_before; op != holder && request_.is_reverse(); op = op->following()) {
     walk(*op, [&](Op& inner) {
-      if (inner.callee) inner.callee = &import_function(program_, *inner.callee);
+      if (inner.is(OpKind::Opaque) && inner.linear) linear_calls.push_back(&inner);
     });
   }
-  split(last_before->following(), &call);
-  if (results[0]->linear || (!results[1]->linear && !results[1]->is_zero())) {
+  for (Op* linear_call : linear_calls) defer_transpose(*linear_call);
+  Values results(holder->operands());
+  holder->erase();
+  last_before->erase();
+  return results;
+}
+
+/// A function is its own derivative where it is linear, so its reverse rule is its transpose.
+void RuleExpansion::defer_transpose(Op& call) {
+  const External& external = *call.external;
+  const auto refuse = [&](const std::string& reason) {
     throw InputError(
-        rule.body->location,
-        "a forward rule must be linear in its tangents, and its value must not depend on them",
-        {{call.location, "the rule is used here"}});
+        call.location, "reverse mode cannot transpose this call of '" + external.name + "': " + reason,
+        {{nullptr, "add an ADJOIN_REVERSE_RULE beside the forward rule that makes the call"}});
+  };
+  if (!external.rule->reverse) refuse("it has neither a body nor a reverse rule");
+  Values arguments;
+  Values derivatives;
+  for (const auto& [i, operand] : llvm::enumerate(call.operands())) {
+    if (external.is_derivative[i] && !is_listed(*external.rule->reverse, i))
+      refuse("its rule does not list argument " + std::to_string(i + 1));
+    arguments.push_back(external.is_derivative[i] ? zero(operand->type) : operand);
+    derivatives.push_back(external.is_derivative[i] ? operand : zero(operand->type));
   }
-  for (const auto& [stand_in, tangent] : stand_ins) {
-    if (results[1] == stand_in->result()) results[1] = tangent;
-    stand_in->replace_with(tangent);
+  Value* tangent = defer_reverse_rule(call, arguments, derivatives, Builder(&call));
+  const Function& rule = call.preceding()->external->adjoint->code->root();
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    if (external.is_derivative[i] && !rule.body.argument(i)->users.empty())
+      refuse("it is not linear in argument " + std::to_string(i + 1));
+  if (!call.results.empty())
+    call.result()->replace_uses_with(tangent ? tangent : zero(call.result()->type));
+  call.erase();
+}
+
+Value* RuleExpansion::defer_reverse_rule(const Op& call, llvm::ArrayRef<Value*> arguments,
+                                         Values derivatives, const Builder& builder) {
+  const Rule::Form& form = *call.external->rule->reverse;
+  auto external = std::make_shared<External>();
+  external->adjoint = specialize(call, form, derivatives, builder);
+  external->rule = call.external->rule;
+  external->name = call.external->name;
+  external->reach = External::Reach::Arguments;
+  external->throws = false;
+  external->follows_call = !call.linear;
+
+  const bool gives_tangent = form.lists_return && !call.results.empty();
+  Op* op = builder.make(OpKind::Opaque, {}, gives_tangent ? call.result()->type : nullptr);
+  const auto add = [&](Value* operand, bool is_written) {
+    op->add_operand(operand);
+    const Type* type = operand->type;
+    external->operand_types.push_back(type->is_pointer() ? pointer_to(type->element, !is_written)
+                                                         : type);
+  };
+  for (Value* argument : arguments) add(argument, false);
+  for (const int i : external->adjoint->shadow_of)
+    if (i >= 0) add(derivatives[i], !call.external->operand_types[i]->points_to_const);
+  for (const auto& [i, tangent] : llvm::enumerate(derivatives))
+    if (is_listed(form, i) && tangent->type->is_real()) add(tangent, false);
+  op->external = external;
+  op->linear = true;
+  if (gives_tangent) op->result()->linear = true;
+  return gives_tangent ? op->result() : nullptr;
+}
+
+bool choose_rules(Program& program, bool reverse_mode) {
+  bool changed = false;
+  llvm::DenseMap<const Function*, Function*> bodies;
+  // Bodies join the program as this goes, and have calls of their own.
+  for (std::size_t i = 0; i < program.functions.size(); ++i) {
+    walk(program.functions[i]->body, [&](Op& op) {
+      const Rule* rule = op.external ? op.external->rule : nullptr;
+      if (!rule || !rule->primal || (rule->form_for(reverse_mode) == nullptr) == op.is(OpKind::Call))
+        return;
+      changed = true;
+      op.kind = op.is(OpKind::Call) ? OpKind::Opaque : OpKind::Call;
+      if (op.is(OpKind::Call) && !bodies.contains(rule->primal))
+        bodies[rule->primal] = &import_function(program, *rule->primal);
+      op.callee = op.is(OpKind::Call) ? bodies[rule->primal] : nullptr;
+    });
   }
-  return {results[0], results[1]};
+  program.remove_unreachable_functions();
+  return changed;
 }
 
 }  // namespace adjoin

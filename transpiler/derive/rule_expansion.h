@@ -2,23 +2,47 @@
 
 #include <map>
 
-#include "transpiler/ir/ir.h"
+#include "transpiler/derive/rule_specialization.h"
+#include "transpiler/ir/builder.h"
 
 namespace adjoin {
 
-/// Writes out forward rules where their functions are called.
+/// Applies rules where their functions are called.
+///
+/// A forward rule is written out. For a reverse rule the call stays, and is followed by a linear
+/// operation that has no text, and whose transpose is the rule.
 class RuleExpansion {
  public:
-  explicit RuleExpansion(Program& program) : program_(program) {}
+  /// An argument's tangent or shadow; a constant if it has none.
+  struct Derivative {
+    Value* value;
+    bool may_be_null;
+  };
 
-  /// Inserts `call`'s rule before it, and returns the value and the tangent that it gives.
-  std::pair<Value*, Value*> expand(Op& call, llvm::function_ref<Value*(const Value*)> tangent_of);
+  RuleExpansion(Program& program, const Request& request) : program_(program), request_(request) {}
+
+  /// Inserts what replaces `call` before it. Returns its result and that one's tangent, or nulls.
+  std::pair<Value*, Value*> expand(Op& call, llvm::ArrayRef<Derivative> derivatives);
 
  private:
-  const Function& flattened(const Rule& rule);
+  Values branch_on_nulls(const Op& call, llvm::SmallVector<Derivative> derivatives,
+                         const Builder& builder);
+  Values apply(const Op& call, Values derivatives, const Builder& builder);
+  const std::shared_ptr<SpecializedRule>& specialize(const Op& call, const Rule::Form& form,
+                                                     Values& derivatives, const Builder& builder);
+  Values write_forward_rule(const Op& call, Values derivatives, const Builder& builder);
+  Value* defer_reverse_rule(const Op& call, llvm::ArrayRef<Value*> arguments, Values derivatives,
+                            const Builder& builder);
+  void defer_transpose(Op& call);
 
   Program& program_;
-  std::map<const Rule*, Program> flattened_;
+  const Request& request_;
+  using Use = std::tuple<const Rule::Form*, std::vector<bool>, std::vector<const Type*>>;
+  std::map<Use, std::shared_ptr<SpecializedRule>> specialized_;
 };
+
+/// Makes each call of a function that has a rule opaque if the rule serves this mode, and otherwise
+/// a call of the function's own body, if there is one.
+bool choose_rules(Program& program, bool reverse_mode);
 
 }  // namespace adjoin

@@ -3,64 +3,141 @@
 #include "transpiler/analysis/data_flow.h"
 
 namespace adjoin {
-namespace {
 
-bool is_linear(const Value* value) { return value->linear; }
-bool is_tangent(const Value* value) { return value->linear || value->is_zero(); }
+Split::Split(const Program& rule, llvm::ArrayRef<Value*> derivatives)
+    : body_(rule.root().body), memory_(rule) {
+  for (const Value* value : derivatives) {
+    if (value->type->is_pointer())
+      shadows_ |= memory_.reachable(value);
+    else
+      tangents_.insert(value);
+  }
+  do {
+    changed_ = false;
+    walk(body_, [&](Op& op) { propagate(op); });
+  } while (changed_);
+}
 
-bool uses_tangents_linearly(Op& op) {
+bool Split::is_derivative(const Value* value) const {
+  return tangents_.contains(value) || memory_.targets(value).intersects(shadows_);
+}
+
+bool Split::touches(const Op& op) const {
+  return llvm::any_of(op.operands(), [&](const Value* operand) { return is_derivative(operand); });
+}
+
+void Split::add_tangent(const Value* value) {
+  if (value->type->is_real()) changed_ |= tangents_.insert(value).second;
+}
+
+/// A temporary that receives a tangent is a shadow as a whole.
+void Split::add_shadows(const PlaceSet& places) {
+  for (const unsigned id : places)
+    if (memory_[id].origin == Place::Origin::Allocation)
+      changed_ |= (shadows_ |= memory_.owned(memory_[id].owner));
+}
+
+void Split::propagate(const Op& op) {
+  if (!op.regions.empty()) {
+    return for_each_handover(op, [&](Value* from, Value* to) {
+      if (tangents_.contains(from)) add_tangent(to);
+    });
+  }
+  if (!touches(op)) return;
+  for (const auto& result : op.results) add_tangent(result.get());
+  if (op.is(OpKind::Store) || op.is(OpKind::Accumulate) || op.is(OpKind::VectorSwap))
+    add_shadows(memory_.targets(op.operand(0)));
+  if (op.is(OpKind::VectorSwap)) add_shadows(memory_.targets(op.operand(1)));
+  if (!op.is(OpKind::Opaque)) return;
+  for (const auto& [operand, type] : llvm::zip(op.operands(), op.external->operand_types))
+    add_shadows(memory_.writable(operand, type));
+}
+
+bool Split::is_linear_or_zero(const Value* value) const {
+  return is_derivative(value) || value->is_zero();
+}
+
+bool Split::is_linear(const Op& op) const {
+  const auto linear = [&](const Value* value) { return is_linear_or_zero(value); };
   if (!op.regions.empty()) {
     bool agrees = true;
     for_each_handover(op,
-                      [&](Value* from, Value* to) { agrees &= !to->linear || is_tangent(from); });
+                      [&](Value* from, Value* to) { agrees &= !is_derivative(to) || linear(from); });
     return agrees;
   }
-  if (op.is(OpKind::Yield) || llvm::none_of(op.operands(), is_linear)) return true;
+  if (!touches(op)) return true;
   switch (op.kind) {
     case OpKind::Add:
     case OpKind::Sub:
-    case OpKind::Neg:
-      return llvm::all_of(op.operands(), is_tangent);
+    case OpKind::Store:
+    case OpKind::Accumulate:
+    case OpKind::VectorSwap:
+      // A shadow's integers mean nothing, and may be set to anything.
+      return !reaches_floats(op.operand(1)->type) || llvm::all_of(op.operands(), linear);
     case OpKind::Select:
-      return llvm::all_of(op.operands().drop_front(), is_tangent);
+      return llvm::all_of(op.operands().drop_front(), linear);
     case OpKind::Cast:
-      return op.result()->type->is_float();
+      return op.result()->type->is_real() || op.operand(0)->type->is_pointer();
     case OpKind::Mul:
-      if (op.operand(1)->linear) op.set_operands({op.operand(1), op.operand(0)});
-      [[fallthrough]];
+      return !is_derivative(op.operand(0)) || !is_derivative(op.operand(1));
     case OpKind::Div:
-      return !op.operand(1)->linear;
-    default:
+      return !is_derivative(op.operand(1));
+    case OpKind::Fill:
+      return op.operand(1)->is_zero();
+    case OpKind::Opaque:
+      return !op.is_pure();
+    case OpKind::Copy:
+    case OpKind::Bitcast:
+    case OpKind::StopGradient:
+    case OpKind::Push:
       return false;
+    default:
+      return !op.is_comparison() || op.operand(0)->type->is_pointer();
   }
 }
 
-}  // namespace
+const Op* Split::find(llvm::function_ref<bool(const Op&)> test) const {
+  const Op* found = nullptr;
+  walk(body_, [&](Op& op) { found = !found && test(op) ? &op : found; });
+  return found;
+}
 
-void split(Op* first, const Op* end) {
-  const auto for_each_op = [&](llvm::function_ref<void(Op&)> visit) {
-    for (Op* op = first; op != end; op = op->following()) walk(*op, visit);
+const Op* Split::find_nonlinear() const {
+  return find([&](const Op& op) { return !is_linear(op); });
+}
+
+const Op* Split::find_opaque() const {
+  return find([&](const Op& op) {
+    return (op.is(OpKind::Call) || (op.is(OpKind::Opaque) && !op.external->rule)) && touches(op);
+  });
+}
+
+void Split::mark() const {
+  const auto mark_values = [&](const auto& values) {
+    for (const auto& value : values) value->linear = tangents_.contains(value.get());
   };
-  for (bool changed = true; changed;) {
-    changed = false;
-    const auto mark = [&](Value* value) { changed |= !std::exchange(value->linear, true); };
-    for_each_op([&](Op& op) {
-      if (!op.regions.empty()) {
-        for_each_handover(op, [&](Value* from, Value* to) {
-          if (from->linear) mark(to);
-        });
-      } else if (op.is_pure() && llvm::any_of(op.operands(), is_linear)) {
-        op.linear = true;
-        mark(op.result());
-      }
-    });
-  }
-  for_each_op([](Op& op) {
-    if (!uses_tangents_linearly(op))
-      throw InputError(
-          op.location, "a forward rule must be linear in its tangents",
-          {{nullptr,
-            "only add tangents to each other, and multiply or divide them by other values"}});
+  mark_values(body_.arguments);
+  walk(body_, [&](Op& op) {
+    mark_values(op.results);
+    for (const auto& region : op.regions) mark_values(region->arguments);
+    if (op.is_allocation() && is_derivative(op.result())) op.shadow = op.zeroed = true;
+    if (!op.regions.empty() || op.is(OpKind::Yield) || op.is(OpKind::Call) || !touches(op)) return;
+
+    if (op.is(OpKind::Opaque)) {
+      auto external = std::make_shared<External>(*op.external);
+      external->is_derivative.clear();
+      for (const Value* operand : op.operands())
+        external->is_derivative.push_back(is_derivative(operand));
+      op.external = external;
+      op.linear = external->rule != nullptr;
+    } else if (op.results.empty()) {
+      op.linear = op.is(OpKind::Fill) || (op.is_access() && op.operand(1)->type->is_real());
+      op.shadow = !op.linear;
+    } else {
+      op.linear = op.result()->linear;
+      if (op.is(OpKind::Mul) && op.operand(1)->linear)
+        op.set_operands({op.operand(1), op.operand(0)});
+    }
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SetVector.h>
 
+#include "transpiler/derive/reverse_rules.h"
 #include "transpiler/derive/shadow_objects.h"
 
 namespace adjoin {
@@ -44,7 +45,9 @@ class Transposer {
     walk(program_, [&](Op& op) {
       if (!op.callee || !op.shadow) return;
       calls.push_back(&op);
-      functions.insert(op.callee);
+      if (!functions.insert(op.callee)) return;
+      for (const auto& result : op.results)
+        if (result->linear) tangent_results_[op.callee].push_back(result->index);
     });
     for (Function* function : functions) {
       Function& twin =
@@ -74,33 +77,31 @@ class Transposer {
     return builder;
   }
 
-  static bool returns_tangent(const Function& function) {
-    return function.results().size() == 2 && function.results()[1]->type->is_float();
-  }
+  
 
   void transpose(const Function& function) {
     Function& twin = *backward_[&function];
     const Builder builder = in_backward_sweep(twin.body);
     twin.add_parameter(pointer_to(tape_type()), "tape", {Parameter::Passing::Reference, nullptr});
-    if (returns_tangent(function)) {
-      Value* seed = twin.add_parameter(function.results()[1]->type, "d_result");
+    for (const std::size_t i : tangent_results_[&function]) {
+      Value* seed = twin.add_parameter(function.results()[i]->type, "d_result");
       seed->linear = true;
-      add(builder, function.results()[1], seed);
+      add(builder, function.results()[i], seed);
     }
     transpose(function.body, builder);
     for (const auto& argument : function.body.arguments)
       if (argument->linear) twin.body.yield()->add_operand(adjoint(argument.get()));
   }
 
-  static void drop_tangents(Op& call) {
+  void drop_tangents(Op& call) {
     for (const auto& argument : llvm::reverse(call.callee->body.arguments))
       if (argument->linear) call.erase_operand(argument->index);
-    if (returns_tangent(*call.callee)) call.erase_result(1);
+    for (const std::size_t i : llvm::reverse(tangent_results_[call.callee])) call.erase_result(i);
     call.add_operand(pending_tape());
   }
 
-  static void drop_tangents(Function& function) {
-    if (returns_tangent(function)) function.body.yield()->erase_operand(1);
+  void drop_tangents(Function& function) {
+    for (const std::size_t i : llvm::reverse(tangent_results_[&function])) function.body.yield()->erase_operand(i);
     for (std::size_t i = function.parameters.size(); i-- > 0;) {
       Value* argument = function.body.argument(i);
       if (!argument->linear) continue;
@@ -156,16 +157,14 @@ class Transposer {
   }
 
   void transpose_linear(const Op& op, const Builder& b) {
+    if (op.is(OpKind::Opaque)) return transpose_rule(op, b);
+    if (op.is_stack_access()) return transpose_stack(op, b);
     if (op.results.empty()) return transpose_effect(op, b);
     Value* seed = adjoint(op.result());
     if (seed->is_zero()) return;
     if (seed->op && seed->op->backward && seed->linear && seed->name == op.result()->name)
       seed->declared |= op.result()->declared;
-    const auto scaled = [&] {
-      Value* product = b.linear(op.kind, {seed, recall(b, op.operand(1))}, seed->type);
-      if (product->op && product->op->linear && product != seed) product->op->strong = op.strong;
-      return product;
-    };
+    
     switch (op.kind) {
       case OpKind::Add:
       case OpKind::Sub:
@@ -175,7 +174,13 @@ class Transposer {
         return add(b, op.operand(0), seed, OpKind::Sub);
       case OpKind::Mul:
       case OpKind::Div:
-        return add(b, op.operand(0), scaled());
+        return add(b, op.operand(0), b.scale(op.kind, seed, recall(b, op.operand(1)), op.strong));
+      case OpKind::Broadcast:
+      case OpKind::SumLanes: {
+        const OpKind opposite = op.is(OpKind::Broadcast) ? OpKind::SumLanes : OpKind::Broadcast;
+        return add(b, op.operand(0),
+                   b.change_lanes(opposite, seed, op.operand(0)->type, op.index, true));
+      }
       case OpKind::Cast:
         return add(b, op.operand(0), b.linear(OpKind::Cast, {seed}, op.operand(0)->type));
       case OpKind::Select: {
@@ -205,6 +210,30 @@ class Transposer {
     seed->op->unaligned = op.unaligned;
     if (op.is(OpKind::Store)) b.make_like(op, {pointer, zero(seed->type)});
     add(b, op.operand(1), seed);
+  }
+
+  /// What the forward direction pops, the backward one pushes. Both leave the stack empty.
+  void transpose_stack(const Op& op, const Builder& b) {
+    Value* tape = recall(b, op.operand(0));
+    Op* twin = op.is(OpKind::Pop) ? b.make(OpKind::Push, {tape, adjoint(op.result())})
+                                  : b.make(OpKind::Pop, {tape}, op.operand(1)->type);
+    twin->index = op.index;
+    twin->linear = true;
+    if (op.is(OpKind::Pop)) return;
+    twin->result()->linear = true;
+    add(b, op.operand(1), twin->result());
+  }
+
+  /// The operands are those of the reverse rule, but for its seed, and then tangents.
+  void transpose_rule(const Op& op, const Builder& b) {
+    const Function& rule = op.external->adjoint->code->root();
+    const auto tangents = op.operands().take_back(rule.results().size());
+    Values arguments;
+    for (Value* operand : op.operands().drop_back(tangents.size()))
+      arguments.push_back(recall(b, operand));
+    if (!op.results.empty()) arguments.push_back(adjoint(op.result()));
+    for (const auto& [tangent, term] : llvm::zip(tangents, run_reverse_rule(program_, op, arguments, b)))
+      add(b, tangent, term);
   }
 
   void pair(Op& forward, Op& backward) { forward.index = backward.index = ++pairs_; }
@@ -282,7 +311,7 @@ class Transposer {
     twin->callee = backward_[call.callee];
     twin->shadow = true;
     pair(call, *twin);
-    if (returns_tangent(*call.callee)) twin->add_operand(adjoint(call.result(1)));
+    for (const std::size_t i : tangent_results_[call.callee]) twin->add_operand(adjoint(call.result(i)));
     for (const auto& argument : call.callee->body.arguments) {
       if (!argument->linear) continue;
       Value* result = twin->add_result(argument->type);
@@ -294,6 +323,7 @@ class Transposer {
   Program& program_;
   BackwardFunctions& backward_;
   llvm::DenseMap<const Value*, Value*> adjoints_, counters_;
+  std::map<const Function*, llvm::SmallVector<std::size_t>> tangent_results_;
   std::int64_t pairs_ = 0;
 };
 

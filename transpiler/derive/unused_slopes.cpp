@@ -10,7 +10,7 @@ namespace {
 /// Sums and products of finite numbers are finite; quotients and library functions may not be.
 bool may_not_be_finite(const Value* value, int depth = 0) {
   const Op* op = value->op;
-  if (!op || !op->is_pure() || !value->type->is_float() || depth > 6) return false;
+  if (!op || !op->is_pure() || !value->type->is_real() || depth > 6) return false;
   if (op->is(OpKind::Opaque) && llvm::is_contained({"sin", "cos", "tanh"}, op->external->name))
     return may_not_be_finite(op->operand(0), depth + 1);
   if (op->is(OpKind::Opaque) ? !is_cheap_math(*op)
@@ -37,7 +37,7 @@ bool guard_unused_slopes(Program& program) {
   bool changed = false;
   for (Op* op : llvm::reverse(ops)) {
     const auto may_skip = [&](const Op* user) {
-      return user->is(OpKind::Select) || optional.contains(user) ||
+      return user->is(OpKind::Select) || user->strong || optional.contains(user) ||
              is_in_a_branch(user, op->result());
     };
     if (!llvm::all_of(op->result()->users, may_skip)) continue;

@@ -76,6 +76,7 @@ Expression literal(const Value* constant) {
   if (type->is_bool())
     return {constant->integer != 0 ? "true" : "false", Precedence::Postfix, type};
   if (type->is_pointer()) return cast("static", type, loose_literal(constant));
+  if (type->is_lanes()) return {type->name + "{}", Precedence::Postfix, type};
   return type->is_float() ? real_literal(constant->real, type)
                           : integer_literal(constant->integer, type);
 }

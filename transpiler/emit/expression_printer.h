@@ -54,6 +54,8 @@ class ExpressionPrinter {
   Expression arithmetic(const Op& op) const;
   Expression binary(OpKind kind, const Value* a, const Value* b, const Type* type) const;
   std::pair<Expression, Expression> balanced(const Value* a, const Value* b, bool compares) const;
+  std::pair<const Value*, const Value*> shared_by_lanes(const Value* a, const Value* b) const;
+  const Value* unbroadcast(const Value* value) const;
   const Value* promoted_from(const Value* value, bool compares) const;
   bool has_minus(const Value* value) const;
   Expression without_minus(const Value* value) const;

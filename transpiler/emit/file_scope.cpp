@@ -4,9 +4,22 @@
 
 namespace adjoin {
 
+namespace {
+
+bool wraps_array(const Type* type) {
+  return type->fields.size() == 1 && type->fields[0].access == Field::Access::Elements;
+}
+
+bool holds_by_value(const Type* type, const Type* part) {
+  type = without_extents(type);
+  return type == part || (wraps_array(type) && holds_by_value(type->fields[0].type, part));
+}
+
+}  // namespace
+
 const Type* innermost(const Type* type) {
-  while (type->element) type = type->element;
-  return type;
+  if (type->element) return innermost(type->element);
+  return wraps_array(type) ? innermost(type->fields[0].type) : type;
 }
 
 void FileScope::require(const Type* type) {
@@ -20,7 +33,7 @@ void FileScope::define_mirror(const Type* record, std::vector<const Type*>& poin
   std::string members;
   for (const Field& field : record->fields) {
     const Type* part = innermost(field.type);
-    if (part == without_extents(field.type)) {
+    if (holds_by_value(field.type, part)) {
       define_mirror(part, pointed_to);
     } else if (part->is_mirror && part != record && !defined_mirrors_.contains(part->name)) {
       if (declared_mirrors_.insert(part->name).second) mirrors_ += "struct " + part->name + ";\n";

@@ -30,6 +30,7 @@ class FileScope {
   std::string take_definitions();
 
   bool has_simd_loops = false;
+  std::set<std::string> headers;
 
  private:
   void define_mirror(const Type* record, std::vector<const Type*>& pointed_to);
@@ -42,7 +43,7 @@ class FileScope {
   std::string accessors_;
 };
 
-/// What is left of `type` without pointers, arrays and vectors.
+/// What is left of `type` without pointers, arrays of any kind and vectors.
 const Type* innermost(const Type* type);
 
 }  // namespace adjoin

@@ -14,13 +14,13 @@ constexpr unsigned largest_repeated_load = 6;
 constexpr std::size_t most_copies_of_a_load = 3;
 constexpr std::size_t most_operations_in_a_choice = 20;
 
-/// It only says where something is, and costs nothing once compiled.
+/// It only says where something is or goes, and costs nothing once compiled.
 bool is_path(const Op& op) {
   const bool is_reference =
       op.is(OpKind::Load) && op.operand(0)->defined_by(OpKind::Field) &&
       op.operand(0)->op->operand(0)->pointee()->fields[op.operand(0)->op->index].access ==
           Field::Access::Reference;
-  return op.is_address() || is_reference || op.is(OpKind::Global) || op.is(OpKind::VectorData) ||
+  return op.is_address() || is_reference || op.is(OpKind::Broadcast) || op.is(OpKind::Global) || op.is(OpKind::VectorData) ||
          op.is(OpKind::VectorSize) || (op.is(OpKind::Cast) && op.result()->type->is_pointer());
 }
 

@@ -74,7 +74,7 @@ Expression runtime_call(const std::string& name, const std::string& arguments, c
 bool is_integer(const Type* type) { return type->is_int() && !type->is_enum; }
 /// C++ does arithmetic in this type, without promoting it first.
 bool is_arithmetic(const Type* type) {
-  return type->is_float() || (is_integer(type) && type->size >= sizeof(int));
+  return type->is_real() || (is_integer(type) && type->size >= sizeof(int));
 }
 
 std::optional<OpKind> opposite(const Op& comparison) {
@@ -150,6 +150,16 @@ Expression ExpressionPrinter::compute(const Op& op) const {
                     op.regions[1]->yield()->operand(0));
     case OpKind::Cast:
       return conversion(op);
+    case OpKind::Broadcast: {
+      const Type* level = type;
+      for (std::int64_t i = 0; i < op.index; ++i) level = level->lane;
+      const std::string below = op.index == 0 ? "" : ", " + std::to_string(op.index);
+      return runtime_call("broadcast<" + std::to_string(level->length) + below + ">",
+                          value(op.operand(0)).argument(), type);
+    }
+    case OpKind::SumLanes:
+      return runtime_call(op.index == 0 ? "sum_lanes" : "sum_lanes<" + std::to_string(op.index) + ">",
+                          value(op.operand(0)).argument(), type);
     case OpKind::Bitcast:
       return runtime_call("bit_cast<" + spell(type) + ">", value(op.operand(0)).argument(), type);
     case OpKind::StopGradient:
@@ -186,8 +196,9 @@ Expression ExpressionPrinter::arithmetic(const Op& op) const {
   const Value* a = op.operand(0);
   if (op.is(OpKind::Not) && type->is_bool()) return negation(a);
   if (op.strong && (op.is(OpKind::Mul) || op.is(OpKind::Div))) {
+    const auto [left, right] = shared_by_lanes(a, op.operand(1));
     return runtime_call(op.is(OpKind::Mul) ? "strong_multiply" : "strong_divide",
-                        value(a).argument() + ", " + value(op.operand(1)).argument(), type);
+                        value(left).argument() + ", " + value(right).argument(), type);
   }
   const Expression result = op.operands().size() == 1
                                 ? prefixed(op.is(OpKind::Neg) ? '-' : '~', value(a))
@@ -199,6 +210,10 @@ Expression ExpressionPrinter::binary(OpKind kind, const Value* a, const Value* b
                                      const Type* type) const {
   if (kind == OpKind::Shl || kind == OpKind::Shr)
     return combine(kind, value(a), converted(b), type);
+  if (type->is_lanes() && (kind == OpKind::Mul || kind == OpKind::Div)) {
+    const auto [left, right] = shared_by_lanes(a, b);
+    return combine(kind, value(left), value(right), type);
+  }
   if ((kind == OpKind::Add || kind == OpKind::Sub) && has_minus(b) && !a->is_constant())
     return combine(kind == OpKind::Add ? OpKind::Sub : OpKind::Add, value(a), without_minus(b),
                    type);
@@ -206,6 +221,17 @@ Expression ExpressionPrinter::binary(OpKind kind, const Value* a, const Value* b
     return binary(mirrored(kind), b, a, type);
   const auto [left, right] = balanced(a, b, type->is_bool());
   return combine(kind, left, right, type);
+}
+
+/// Lanes multiply by a narrower value directly, so one of two factors can do without its Broadcast.
+std::pair<const Value*, const Value*> ExpressionPrinter::shared_by_lanes(const Value* a,
+                                                                         const Value* b) const {
+  return unbroadcast(b) != b ? std::pair(a, unbroadcast(b)) : std::pair(unbroadcast(a), b);
+}
+
+const Value* ExpressionPrinter::unbroadcast(const Value* value) const {
+  const Op* op = plan_.inlined(value, OpKind::Broadcast);
+  return op && op->index == 0 ? unbroadcast(op->operand(0)) : value;
 }
 
 /// Two operands of one type. One may be left for C++ to convert, as long as the other is exact.
@@ -313,6 +339,8 @@ Expression ExpressionPrinter::conversion(const Op& op) const {
   const Type* from = op.operand(0)->type;
   if (to->is_bool() && !from->is_enum) return binary(OpKind::Ne, op.operand(0), zero(from), to);
   const Expression source = value(op.operand(0));
+  if (to->is_lanes())
+    return runtime_call("lanes_cast<" + spell(without_lanes(to)) + ">", source.argument(), to);
   if (!to->is_pointer() || !from->is_pointer())
     return cast(
         to->is_pointer() || (from->is_pointer() && !to->is_bool()) ? "reinterpret" : "static", to,
@@ -350,7 +378,7 @@ std::optional<std::string> ExpressionPrinter::update(const Expression& target, c
     other = op.operand(0);
   }
   if (is_product)
-    return target.text + (op.is(OpKind::Mul) ? " *= " : " /= ") + converted(other).argument();
+    return target.text + (op.is(OpKind::Mul) ? " *= " : " /= ") + converted(unbroadcast(other)).argument();
   const std::string change = increment(other, op.is(OpKind::Sub));
   if (other->type->is_int() && (change == " += 1" || change == " -= 1"))
     return std::string(2, change[1]) + target.at(Precedence::Unary);

@@ -33,6 +33,7 @@ Precedence needed_at(const Placeholder& placeholder, llvm::StringRef text) {
 Expression ExpressionPrinter::external(const Op& op) const {
   const External& code = *op.external;
   if (code.text.empty()) throw InputError(op.location, code.refusal, code.reasons);
+  if (!code.header.empty()) file_.headers.insert(code.header);
   const std::string text = substitute(
       code.text, [&](Placeholder& placeholder) { return operand_text(op, placeholder); });
   return {llvm::StringRef(text).trim().str(), precedence_of(code),

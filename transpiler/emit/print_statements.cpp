@@ -124,15 +124,16 @@ void FunctionPrinter::print_local(const Op& op) {
 void FunctionPrinter::print_array(const Op& op, Variable& variable) {
   const Type* element = op.result()->pointee();
   const std::string argument = "<" + spell(element) + ">";
-  const bool is_cache = op.cache && !op.zeroed;
+  const bool is_cache = (op.cache || op.kept) && element->is_plain && element != tape_type() &&
+                        !contains(element, Type::Kind::Vector);
   std::vector<std::string> lengths;
-  for (const Value* length : op.operands()) {
-    const bool is_factor = !is_cache && op.operands().size() > 1;
-    const Expression value = expressions_.converted(length);
-    lengths.push_back(is_factor ? cast("static", size_type(), value).text : value.argument());
-  }
-  const std::string count = "(" + llvm::join(lengths, is_cache ? ", " : " * ") + ")";
-  if (is_cache || (element->is_plain && !element->is_bool() && !element->is_array())) {
+  if (is_cache && op.zeroed) lengths.emplace_back("adjoin::zeros");
+  for (const Value* length : op.operands())
+    lengths.push_back(expressions_.converted(length).argument());
+  const std::string count = "(" + llvm::join(lengths, ", ") + ")";
+  const bool suits_vector = element->is_plain && !element->is_bool() && !element->is_array() &&
+                            element != tape_type() && lengths.size() == 1;
+  if (is_cache || suits_vector) {
     variable.form = Variable::Form::Container;
     return line((is_cache ? "adjoin::Cache" : "std::vector") + argument + " " + variable.name +
                 count);
@@ -244,7 +245,7 @@ std::string FunctionPrinter::vector_change(const Op& op) const {
   const std::string name = op.is(OpKind::VectorResize) ? "resize(" : "reserve(";
   const std::string size = expressions_.index(op.operand(1)).argument();
   const bool has_tape = op.operands().size() > 2;
-  if (!has_tape && (op.is(OpKind::VectorReserve) || vector.type->element->is_scalar()))
+  if (!has_tape && (op.is(OpKind::VectorReserve) || vector.type->element->is_value()))
     return vector.dot() + name + size + ")";
   return "adjoin::" + name + vector.argument() + ", " + size + (has_tape ? tape() : "") + ")";
 }

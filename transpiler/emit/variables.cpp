@@ -138,7 +138,7 @@ void Variables::merge_namesakes() {
           outer->anchor ? outer->anchor->parent == anchor->parent : !anchor->parent_op();
       const bool is_mutable = outer->values.size() > 1 && !crosses_simd_loop(outer->anchor, anchor);
       return (is_sibling || is_mutable ||
-              (is_update && outer->values.size() > 1 && variable.namesake->type->is_float())) &&
+              (is_update && outer->values.size() > 1 && variable.namesake->type->is_real())) &&
              try_merge(*outer, variable);
     };
     if (llvm::none_of(llvm::reverse(candidates), absorbs)) candidates.push_back(&variable);

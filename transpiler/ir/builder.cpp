@@ -44,6 +44,19 @@ Value* Builder::linear(OpKind kind, llvm::ArrayRef<Value*> operands, const Type*
   return op->result();
 }
 
+Value* Builder::scale(OpKind kind, Value* tangent, Value* factor, bool strong) const {
+  Value* product = linear(kind, {tangent, factor}, tangent->type);
+  if (product != tangent && product != factor && product->op) product->op->strong = strong;
+  return product;
+}
+
+Value* Builder::change_lanes(OpKind kind, Value* value, const Type* type, std::int64_t level,
+                             bool is_linear) const {
+  Value* result = is_linear ? linear(kind, {value}, type) : pure(kind, {value}, type);
+  if (result->op) result->op->index = level;
+  return result;
+}
+
 Value* Builder::binary(OpKind kind, Value* a, Value* b) const {
   const bool compares = kind >= OpKind::Eq && kind <= OpKind::Ge;
   return pure(kind, {a, b}, compares ? bool_type() : a->type);
@@ -80,6 +93,19 @@ Value* Builder::local(const Type* type, std::string name, bool zeroed) const {
   op->zeroed = zeroed;
   op->result()->name = std::move(name);
   return op->result();
+}
+
+Op* Builder::call(Function& callee, llvm::ArrayRef<Value*> arguments) const {
+  Op* op = make(OpKind::Call, arguments);
+  op->callee = &callee;
+  for (const Value* result : callee.results()) op->add_result(result->type);
+  return op;
+}
+
+Value* Builder::spill(Value* value, std::string name) const {
+  Value* holder = local(value->type, std::move(name));
+  store(holder, value);
+  return holder;
 }
 
 Value* Builder::load(Value* pointer) const {

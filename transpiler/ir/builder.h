@@ -29,6 +29,12 @@ class Builder {
   /// Arithmetic on tangents or adjoints, or a load of one.
   Value* linear(OpKind kind, llvm::ArrayRef<Value*> operands, const Type* type) const;
 
+  /// A tangent or adjoint, times or divided by `factor`.
+  Value* scale(OpKind kind, Value* tangent, Value* factor, bool strong) const;
+  /// A Broadcast or a SumLanes.
+  Value* change_lanes(OpKind kind, Value* value, const Type* type, std::int64_t level,
+                      bool is_linear) const;
+
   /// Arithmetic or a comparison.
   Value* binary(OpKind kind, Value* a, Value* b) const;
   Value* add(Value* a, Value* b) const { return binary(OpKind::Add, a, b); }
@@ -43,6 +49,13 @@ class Builder {
   Value* offset(Value* pointer, Value* index) const;
   Value* decay(Value* array) const;
   Value* field(Value* record, std::size_t index) const;
+
+  /// The address of one lane of the lanes at `lanes`.
+  Value* lane(Value* lanes, Value* index) const { return offset(decay(field(lanes, 0)), index); }
+  /// Calls `callee`, with all of its results.
+  Op* call(Function& callee, llvm::ArrayRef<Value*> arguments) const;
+  /// A new local that holds `value`.
+  Value* spill(Value* value, std::string name = "") const;
 
   Value* local(const Type* type, std::string name, bool zeroed = false) const;
   Value* load(Value* pointer) const;

@@ -96,6 +96,7 @@ Value* fold_cast(Value* value, const Type* type) {
     if (lossless && same_shape(original->type, type)) return original;
   }
   if (!value->is_constant()) return nullptr;
+  if (type->is_lanes()) return zero(type);
   if (type->is_pointer()) return value->is_zero() ? zero(type) : nullptr;
   if (type->is_bool()) return boolean(!value->is_zero());
   if (!from->is_float()) {
@@ -111,8 +112,11 @@ Value* fold_unary(OpKind kind, Value* a, const Type* type, bool linear) {
   switch (kind) {
     case OpKind::Cast:
       return fold_cast(a, type);
+    case OpKind::Broadcast:
+    case OpKind::SumLanes:
+      return a->is_zero() ? zero(type) : nullptr;
     case OpKind::Neg:
-      if (linear && a->is_zero()) return a;
+      if ((linear || type->is_lanes()) && a->is_zero()) return a;
       if (a->is_constant() && type->is_float()) return real_constant(type, -a->real);
       if (a->is_constant()) return fold_constants(OpKind::Sub, zero(type), a, type);
       return a->defined_by(kind) ? a->op->operand(0) : nullptr;
@@ -146,8 +150,9 @@ Value* fold_logic(OpKind kind, Value* a, Value* b) {
 Value* fold_binary(OpKind kind, Value* a, Value* b, const Type* type, bool linear) {
   if (kind == OpKind::Offset) return b->is_zero() ? a : nullptr;
   if (linear && a->is_zero() && (kind == OpKind::Mul || kind == OpKind::Div)) return a;
-  if (a->is_constant() && b->is_constant()) return fold_constants(kind, a, b, type);
-  const bool is_integer = !a->type->is_float();
+  if (a->is_constant() && b->is_constant() && !type->is_lanes())
+    return fold_constants(kind, a, b, type);
+  const bool is_integer = !a->type->is_real();
   const bool algebraic = is_integer || linear;
   switch (kind) {
     case OpKind::Add:

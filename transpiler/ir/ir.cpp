@@ -280,6 +280,19 @@ void rewrite(const Program& program, llvm::function_ref<void(Op&)> visit) {
   for (const auto& function : program.functions) rewrite(function->body, visit);
 }
 
+Channel channel_of(const Op& push_or_pop) {
+  const Value* value = push_or_pop.is(OpKind::Push) ? push_or_pop.operand(1) : push_or_pop.result();
+  return {push_or_pop.index, without_const(value->type)};
+}
+
+std::int64_t last_channel(const Program& program) {
+  std::int64_t last = 0;
+  walk(program, [&](Op& op) {
+    if (op.is_stack_access()) last = std::max(last, op.index);
+  });
+  return last;
+}
+
 bool encloses(const Op* outer, const Op* inner) {
   while (inner && inner != outer) inner = inner->parent_op();
   return inner != nullptr;

@@ -19,7 +19,9 @@ namespace adjoin {
 
 struct Function;
 struct Op;
+struct Program;
 struct Region;
+struct Request;
 
 enum class OpKind : std::uint8_t {
 #define OP(kind, name, pure) kind,
@@ -56,16 +58,41 @@ struct Value {
 };
 using Values = llvm::SmallVector<Value*, 4>;
 
-/// Constants are unique, and belong to no function. Integers wrap to fit their type.
+/// Constants are unique, and belong to no function. Integers wrap to fit their type. The only
+/// constant of lanes is zero.
 Value* constant(const Type* type, std::int64_t number);
 Value* real_constant(const Type* type, long double number);
 inline Value* zero(const Type* type) { return constant(type, 0); }
 inline Value* boolean(bool value) { return constant(bool_type(), value ? 1 : 0); }
 
-/// A forward rule, as a function from (arguments, each followed by any tangent) to (r, d_r).
+/// What is stated about the derivative of a function.
 struct Rule {
-  Function* body = nullptr;
-  std::vector<bool> has_tangent;
+  struct Form {
+    Function* body = nullptr;  // Null if it has an error.
+    std::vector<bool> listed;  // For each parameter of the function.
+    /// For each parameter, a function with `body`'s parameters that gives its length, or null.
+    std::vector<Function*> lengths;
+    bool lists_return = false;
+  };
+  std::optional<Form> forward, reverse;
+  Function* primal = nullptr;  // The function's own body, if that is visible.
+  bool in_library = false;
+  /// The function that takes lanes in place of tangents and shadows, if any, and its header.
+  std::string batched_name, batched_header;
+
+  /// The form that serves a mode, or null. A forward rule serves both.
+  const Form* form_for(bool reverse_mode) const {
+    return reverse_mode && reverse ? &*reverse : forward ? &*forward : nullptr;
+  }
+};
+
+/// A reverse rule, specialised for one call. See `derive/rule_specialization.h`.
+struct Adjoint {
+  std::shared_ptr<Program> code;
+  /// For each parameter of `code`, the argument of the call that it is the shadow of, or -1.
+  std::vector<int> shadow_of;
+  std::vector<bool> reads_result;  // For each argument: it is wanted as the call leaves it.
+  bool is_linear = false;
 };
 
 /// How to write, in C++, a call of the user's own function or a piece of opaque code.
@@ -99,7 +126,12 @@ struct External {
   std::string name;     // For diagnostics.
   std::string refusal;  // Why it cannot be differentiated, and what to do.
   std::vector<Remark> reasons;
+  std::string header;  // One that `text` needs and the input may lack.
+  /// It does nothing unless two of its operands overlap.
+  bool only_checks_overlap = false;
   const Rule* rule = nullptr;
+  /// Of a linear operation that has no text: what its transpose runs.
+  std::shared_ptr<const Adjoint> adjoint;
 };
 
 /// What an operation has besides its operands, results and regions.
@@ -117,6 +149,7 @@ struct Attributes {
   bool zeroed = false;          // Local, Allocate, TapeAllocate.
   bool shadow = false;          // Holds or reshapes derivatives, so the backward sweep needs it.
   bool cache = false;           // Local: made by `plan_caches`.
+  bool kept = false;  // Local: holds a copy that the backward sweep reads.
   bool unaligned = false;       // Load, Store, Accumulate: the memory is really bytes.
   bool reversed = false;        // For.
   bool independent = false;     // For: the linear work of its iterations may run in any order.
@@ -137,6 +170,11 @@ struct Op : Attributes {
   bool is_comparison() const { return kind >= OpKind::Eq && kind <= OpKind::Ge; }
   bool is_address() const { return is(OpKind::Offset) || is(OpKind::Decay) || is(OpKind::Field); }
   bool is_access() const { return is(OpKind::Load) || is(OpKind::Store) || is(OpKind::Accumulate); }
+  bool is_stack_access() const { return is(OpKind::Push) || is(OpKind::Pop); }
+  /// Of a Local, Allocate or TapeAllocate: the factors of its number of elements.
+  llvm::ArrayRef<Value*> counts() const {
+    return operands().drop_front(is(OpKind::TapeAllocate) ? 1 : 0);
+  }
   bool is_allocation() const {
     return is(OpKind::Local) || is(OpKind::Allocate) || is(OpKind::TapeAllocate);
   }
@@ -231,6 +269,8 @@ struct Function {
   bool never_inline = false;
   bool in_library = false;
   bool inactive = false;  // Named by ADJOIN_INACTIVE.
+  /// Of a declared derivative, whose body is a stand-in until this has been carried out.
+  const Request* request = nullptr;
 
   Function() { body.function = this; }
   Value* add_parameter(const Type* type, std::string name, Parameter parameter = {});
@@ -255,6 +295,12 @@ void walk(const Program& program, llvm::function_ref<void(Op&)> visit);
 /// Visits each operation after those inside it. `visit` may erase the one it is given.
 void rewrite(const Region& region, llvm::function_ref<void(Op&)> visit);
 void rewrite(const Program& program, llvm::function_ref<void(Op&)> visit);
+
+/// Which pushes a pop may take its value from: those with the same channel.
+using Channel = std::pair<std::int64_t, const Type*>;
+Channel channel_of(const Op& push_or_pop);
+/// The highest `index` of any channel.
+std::int64_t last_channel(const Program& program);
 
 bool encloses(const Op* outer, const Op* inner);
 bool defined_inside(const Value* value, const Op* op);

@@ -12,14 +12,17 @@ struct RequestedParameter {
   Parameter declared;
   /// Computes the stated length from the primal's arguments, if there is one.
   Function* length = nullptr;
-  /// Of a listed parameter: its shadow, as declared.
+  /// Of a listed parameter of a derivative: its shadow, as declared.
   const Type* shadow_type = nullptr;
   Parameter shadow;
+  /// Under a width, `shadow_type` is what the shadow would be without one, and this is what is
+  /// declared. Null leaves the choice to `batch`.
+  const Type* batched_type = nullptr;
 };
 
-/// A derivative that the user has declared, in terms of the IR.
+/// A derivative or driver that the user has declared, in terms of the IR.
 struct Request {
-  enum class Mode : std::uint8_t { Forward, Reverse, Gradient };
+  enum class Mode : std::uint8_t { Forward, Reverse, Gradient, Pullback, Jacobian, Hessian, Map };
   Mode mode = Mode::Forward;
   Location location;
   std::string name;
@@ -30,6 +33,11 @@ struct Request {
   bool returns_result = true;
   /// Its role says whether `return` is listed; a gradient's has no shadow.
   RequestedParameter result;
+  unsigned width = 0;  // Zero if there are no lanes.
+  /// Of a driver: the numbers of the listed parameters, in the annotation's order.
+  std::vector<std::size_t> order;
+  /// Of a driver: a function with its declared parameters.
+  const Function* signature = nullptr;
   bool strong_zero = false;
   bool exact = false;
 
@@ -38,7 +46,9 @@ struct Request {
   std::vector<std::string> namespaces;
   std::string primal_name;
 
-  bool is_reverse() const { return mode != Mode::Forward; }
+  bool is_reverse() const { return mode != Mode::Forward && !is_driver(); }
+  /// Whether it is a loop around calls of the primal or of its derivatives.
+  bool is_driver() const { return mode >= Mode::Jacobian; }
 };
 
 }  // namespace adjoin

@@ -47,6 +47,7 @@ TypeMap make_builtins() {
   Type& tape = types["adjoin::Tape"];
   tape.kind = Type::Kind::Opaque;
   tape.name = "adjoin::Tape";
+  tape.hides_floats = true;
   return types;
 }
 
@@ -104,6 +105,26 @@ const Type* array_of(const Type* element, std::uint64_t length) {
   array.is_plain = element->is_plain;
   array.cleans_itself = element->cleans_itself;
   return &array;
+}
+
+const Type* lanes_of(const Type* lane, std::uint64_t width) {
+  for (const auto& known : lane->lanes)
+    if (known->length == width) return known.get();
+  Type& lanes = *lane->lanes.emplace_back(std::make_unique<Type>());
+  lanes.kind = Type::Kind::Record;
+  lanes.name = "adjoin::Lanes<" + spell(lane) + ", " + std::to_string(width) + ">";
+  lanes.size = lane->size * width;
+  lanes.lane = lane;
+  lanes.length = width;
+  lanes.fields = {{"lanes", array_of(lane, width), Field::Access::Elements}};
+  lanes.is_plain = lane->is_plain;
+  lanes.cleans_itself = lane->cleans_itself;
+  return &lanes;
+}
+
+const Type* without_lanes(const Type* type) {
+  while (type->is_lanes()) type = type->lane;
+  return type;
 }
 
 const Type* without_const(const Type* type) {

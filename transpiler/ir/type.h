@@ -40,7 +40,10 @@ struct Type {
   const Type* element = nullptr;  // Of a pointer, array or vector.
   /// Of a pointer. It decides spellings only: the IR freely mixes `T*` and `const T*`.
   bool points_to_const = false;
-  std::uint64_t length = 0;  // Of an array.
+  std::uint64_t length = 0;  // Of an array, or of lanes.
+
+  /// Of `adjoin::Lanes<lane, length>`, a record that holds one array.
+  const Type* lane = nullptr;
 
   std::vector<Field> fields;
   /// `T{}` is blank (zeros, null pointers, empty vectors) and no user code runs in its lifetime.
@@ -53,7 +56,7 @@ struct Type {
   bool hides_floats = false;
 
   mutable std::array<std::unique_ptr<Type>, 2> pointers;  // To this type: mutable, const.
-  mutable std::vector<std::unique_ptr<Type>> arrays;
+  mutable std::vector<std::unique_ptr<Type>> arrays, lanes;
 
   bool is_void() const { return kind == Kind::Void; }
   bool is_bool() const { return kind == Kind::Bool; }
@@ -64,7 +67,11 @@ struct Type {
   bool is_record() const { return kind == Kind::Record; }
   bool is_vector() const { return kind == Kind::Vector; }
   bool is_opaque() const { return kind == Kind::Opaque; }
-  /// Scalars are the types of SSA values. Everything else lives in memory.
+  bool is_lanes() const { return lane != nullptr; }
+  /// A floating number, or lanes of them at any depth.
+  bool is_real() const { return is_float() || (lane && lane->is_real()); }
+  /// The types of SSA values. Everything else lives in memory.
+  bool is_value() const { return is_scalar() || is_real(); }
   bool is_scalar() const { return is_bool() || is_int() || is_float() || is_pointer(); }
   bool is_byte() const { return is_int() && size == 1; }
 };
@@ -79,6 +86,7 @@ const Type* size_type();
 const Type* tape_type();
 const Type* pointer_to(const Type* element, bool to_const = false);
 const Type* array_of(const Type* element, std::uint64_t length);
+const Type* lanes_of(const Type* lane, std::uint64_t width);
 
 /// Equal but for `const` behind pointers.
 bool same_shape(const Type* a, const Type* b);
@@ -86,6 +94,8 @@ bool same_shape(const Type* a, const Type* b);
 const Type* without_const(const Type* type);
 /// The element of an array of any rank; other types are returned as they are.
 const Type* without_extents(const Type* type);
+/// What is in the innermost lanes of `type`; other types are returned as they are.
+const Type* without_lanes(const Type* type);
 /// Whether `type` has a part of this kind, not looking behind pointers.
 bool contains(const Type* type, Type::Kind kind);
 /// Whether floating data can be reached from `type`, through pointers too.

@@ -49,8 +49,8 @@ class Verifier {
         if (op->linear) check_linear(*op);
       }
       for (const auto& result : op->results) {
-        require(result->type->is_scalar(), "a value must be a scalar");
-        require(!result->linear || result->type->is_float(), "only floating values are linear");
+        require(result->type->is_value(), "a value must be a scalar");
+        require(!result->linear || result->type->is_real(), "only floating values are linear");
         visible_.insert(result.get());
       }
     }
@@ -75,8 +75,10 @@ class Verifier {
     switch (op.kind) {
       case OpKind::Global:
         return has(0, 0, 1);
-      case OpKind::Local:
-        return has(0, op.external || op.cache ? SIZE_MAX : 1, 1);
+      case OpKind::Pause:
+ return has(0, 0, 0);
+ case OpKind::Local:
+        return has(0, SIZE_MAX, 1);
       case OpKind::TapeAllocate:
         return has(2, SIZE_MAX, 1);
       case OpKind::Neg:
@@ -84,6 +86,9 @@ class Verifier {
       case OpKind::Cast:
       case OpKind::Bitcast:
       case OpKind::StopGradient:
+ case OpKind::HasDerivative:
+ case OpKind::Broadcast:
+ case OpKind::SumLanes:
       case OpKind::Decay:
       case OpKind::Field:
       case OpKind::Allocate:
@@ -135,6 +140,9 @@ class Verifier {
     bool agree = true;
     if (op.is_comparison()) {
       agree = same_shape(type(0), type(1)) && result->is_bool();
+    } else if (op.is(OpKind::Broadcast) || op.is(OpKind::SumLanes)) {
+      agree = (op.is(OpKind::Broadcast) ? result : type(0))->is_lanes() &&
+              without_lanes(result) == without_lanes(type(0));
     } else if (op.kind <= OpKind::Not) {
       agree = llvm::all_of(op.operands(), [&](const Value* v) { return v->type == result; });
     } else if (op.is(OpKind::Select)) {
@@ -181,10 +189,10 @@ class Verifier {
     static constexpr OpKind allowed[] = {OpKind::Add,  OpKind::Sub,   OpKind::Mul,
                                          OpKind::Div,  OpKind::Neg,   OpKind::Cast,
                                          OpKind::Load, OpKind::Store, OpKind::Accumulate,
-                                         OpKind::Fill, OpKind::Seed,  OpKind::Select};
+                                         OpKind::Fill, OpKind::Seed, OpKind::Select, OpKind::Broadcast, OpKind::SumLanes, OpKind::Push, OpKind::Pop, OpKind::Opaque};
     require(llvm::is_contained(allowed, op.kind), "this operation cannot be linear");
     if (op.is_access())
-      require(op.operand(0)->pointee()->is_float(), "only floating accesses are linear");
+      require(op.operand(0)->pointee()->is_real(), "only floating accesses are linear");
   }
 
   const Program& program_;

@@ -14,7 +14,7 @@ struct Step {
 std::optional<Step> step_of(const Op& loop, std::size_t i) {
   const Op* op = loop.next(i)->op;
   const Type* type = loop.carried(i)->type;
-  if (!op || type->is_float() || type->size < 4 ||
+  if (!op || type->is_real() || type->size < 4 ||
       (!op->is(OpKind::Add) && !op->is(OpKind::Sub) && !op->is(OpKind::Offset)))
     return std::nullopt;
   const bool is_swapped = op->is(OpKind::Add) && op->operand(1) == loop.carried(i);

@@ -30,7 +30,7 @@ class Forwarder {
         for (Known& each : inherited) each.unread_store = nullptr;
         // A number that is reloaded in a loop can be reloaded in its adjoint too.
         if (op->is_loop())
-          std::erase_if(inherited, [](const Known& each) { return each.value->type->is_float(); });
+          std::erase_if(inherited, [](const Known& each) { return each.value->type->is_real(); });
         visit(*inner, std::move(inherited));
       }
       if (const Known* old =
@@ -72,7 +72,7 @@ class Forwarder {
     Op* sum = store->operand(1)->op;
     const Known* old = find(known, OpKind::Load, store->operand(0));
     if (!old || !old->value->defined_by(OpKind::Load) || old->unread_store || !sum ||
-        !sum->result()->type->is_float() || sum->result()->users.size() != 1 ||
+        !sum->result()->type->is_real() || sum->result()->users.size() != 1 ||
         old->value->users.size() != 1 || sum->parent != store->parent)
       return store;
     Value* term = nullptr;

@@ -16,7 +16,7 @@ bool is_always_valid(const Value* pointer) {
 
 bool can_hoist(const Op& op, const Op& loop, const Effects& in_loop,
                const EffectAnalysis& effects) {
-  if (op.results.size() != 1 || !op.regions.empty() || op.result()->type->is_float() ||
+  if (op.results.size() != 1 || !op.regions.empty() || op.result()->type->is_real() ||
       llvm::any_of(op.operands(),
                    [&](const Value* operand) { return defined_inside(operand, &loop); }))
     return false;
@@ -30,7 +30,7 @@ bool can_hoist(const Op& op, const Op& loop, const Effects& in_loop,
   if (is_sure_to_run || op.is(OpKind::Global)) return true;
   if (op.is(OpKind::Field) || op.is(OpKind::Decay)) return is_always_valid(op.operand(0));
   const bool may_trap = op.is(OpKind::Opaque) || op.is(OpKind::Shl) || op.is(OpKind::Shr) ||
-                        op.operand(0)->type->is_float() ||
+                        op.operand(0)->type->is_real() ||
                         ((op.is(OpKind::Div) || op.is(OpKind::Rem)) && op.operand(1)->integer <= 0);
   return op.parent_op() == &loop && !may_trap && op.result()->type->is_int();
 }

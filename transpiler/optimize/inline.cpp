@@ -35,7 +35,7 @@ bool is_accessor(const Function& function) {
   const std::size_t most = function.in_library ? 48 : 20;
   bool is_simple = count_ops(function.body) <= most && !function.never_inline;
   walk(function.body, [&](Op& op) {
-    const bool is_arithmetic = op.is_pure() && op.result()->type->is_float();
+    const bool is_arithmetic = op.is_pure() && op.result()->type->is_real();
     if (function.in_library)
       is_simple &= !op.is_loop() && !op.is(OpKind::Call) && !op.is(OpKind::VectorResize);
     else
@@ -63,7 +63,7 @@ class ExpandedSizes {
 };
 
 void stop_gradient_after(Value* value, Op* before) {
-  if (!value->type->is_float()) return;
+  if (!value->type->is_real()) return;
   Op* stop = Builder(before).make(OpKind::StopGradient, {zero(value->type)}, value->type);
   value->replace_uses_with(stop->result());
   stop->set_operand(0, value);

@@ -52,7 +52,7 @@ class Promoter {
   bool run(const Function& function) {
     std::vector<Value*> scalars;
     walk(function.body, [&](Op& op) {
-      if (op.is(OpKind::Local) && op.operands().empty() && op.result()->pointee()->is_scalar())
+      if (op.is(OpKind::Local) && op.operands().empty() && op.result()->pointee()->is_value())
         scalars.push_back(op.result());
     });
     for (Value* local : scalars) {
@@ -96,7 +96,7 @@ class Promoter {
 
   void define(Value* local, Value* value) {
     value->inherit_name(local);
-    value->linear = local->op->shadow && value->type->is_float();
+    value->linear = local->op->shadow && value->type->is_real();
     current_[local] = value;
   }
 

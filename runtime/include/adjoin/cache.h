@@ -2,9 +2,15 @@
 
 #include <adjoin/pool.h>
 
+#include <cstring>
+
 #include <cstddef>
 
 namespace adjoin {
+
+/// Asks for a cache that starts as zeros, as the shadow of a cache does.
+inline constexpr struct Zeros {
+} zeros;
 
 /// An array that a forward sweep fills and a backward sweep reads. It starts uninitialised.
 template <class T>
@@ -14,6 +20,10 @@ class Cache {
   template <class... Lengths>
   explicit Cache(Lengths... lengths)
       : block_(detail::pool().take(detail::array_bytes(sizeof(T), lengths...))) {}
+  template <class... Lengths>
+  explicit Cache(Zeros /*tag*/, Lengths... lengths) : Cache(lengths...) {
+    std::memset(block_->begin(), 0, detail::array_bytes(sizeof(T), lengths...));
+  }
   Cache(const Cache&) = delete;
   Cache& operator=(const Cache&) = delete;
   ~Cache() { detail::pool().give_back(block_); }

@@ -71,6 +71,14 @@ __attribute__((always_inline)) inline void check_separate([[maybe_unused]] const
   if constexpr (sizeof...(Rest) > 1) adjoin::check_separate(function, rest...);
 }
 
+/// Throws `Error` if a pointer member of a batched shadow is null in only some of its lanes.
+template <class Pointers>
+void check_null_lanes(const Pointers& lanes) {
+  for (const auto* pointer : lanes)
+    if ((pointer == nullptr) != (lanes[0] == nullptr))
+      throw Error("a pointer in a batched shadow must be null in all lanes or in none");
+}
+
 /// Throws `Error` if a shadow has not been given the size of its primal.
 inline void check_size(const char* function, const char* shadow, std::size_t size,
                        std::size_t wanted) {

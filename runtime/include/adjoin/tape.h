@@ -58,24 +58,24 @@ class Tape {
   }
 
   /// Blank objects: zeros, null pointers and empty vectors. The tape frees what they come to hold.
-  template <class T, class Length>
-  T* allocate_blank(Length count) {
-    T* objects = allocate_zeros<T>(count);
+  template <class T, class... Lengths>
+  T* allocate_blank(Lengths... lengths) {
+    T* objects = allocate_zeros<T>(lengths...);
     if constexpr (!std::is_trivially_destructible_v<T>) {
       const auto destroy = [](void* first, std::size_t n) {
         std::destroy_n(static_cast<T*>(first), n);
       };
       finalizers_ = ::new (allocate<Finalizer>(1))
-          Finalizer{finalizers_, destroy, objects, count > 0 ? static_cast<std::size_t>(count) : 0};
+          Finalizer{finalizers_, destroy, objects, detail::array_bytes(1, lengths...)};
     }
     return objects;
   }
 
   /// Likewise, but their destructors never run.
-  template <class T, class Length>
-  T* allocate_zeros(Length count) {
-    T* objects = allocate<T>(count);
-    std::memset(static_cast<void*>(objects), 0, detail::array_bytes(sizeof(T), count));
+  template <class T, class... Lengths>
+  T* allocate_zeros(Lengths... lengths) {
+    T* objects = allocate<T>(lengths...);
+    std::memset(static_cast<void*>(objects), 0, detail::array_bytes(sizeof(T), lengths...));
     return objects;
   }
 

@@ -1,0 +1,16 @@
+// The derivatives that a Jacobian or a Hessian asks for on the user's behalf. Every shadow is
+// passed by address, and only a scalar result is returned.
+#pragma once
+
+#include "transpiler/derive/matrix_drivers.h"
+
+namespace adjoin {
+
+/// The batched forward or reverse derivative in the driver's inputs and output.
+Request jacobian_sweep(const Request& driver, bool is_reverse, unsigned width);
+
+/// The batched forward derivative of the gradient. After each input it takes that one's tangent,
+/// its adjoint, and the tangent of its adjoint.
+Program hessian_sweep(const Request& driver, unsigned width, Differentiate differentiate);
+
+}  // namespace adjoin

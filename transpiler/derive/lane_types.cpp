@@ -1,0 +1,108 @@
+#include "transpiler/derive/lane_types.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <deque>
+
+namespace adjoin {
+namespace {
+
+/// Types outlive the program that they were made for, as another may import its functions.
+Type& new_type(Type::Kind kind) {
+  static std::deque<Type> types;
+  types.emplace_back().kind = kind;
+  return types.back();
+}
+
+std::string new_name(const Type* record) {
+  llvm::StringRef stem = llvm::StringRef(record->name).split('<').first;
+  stem = stem.substr(stem.rfind(':') + 1);
+  stem.consume_front("Adjoin");
+  static std::map<std::string, int> uses;
+  const std::string name = "Adjoin" + stem.str() + "Lanes";
+  const int number = ++uses[name];
+  return number == 1 ? name : name + std::to_string(number);
+}
+
+bool has_lanes(const Field& field) {
+  return reaches_floats(field.type) && !without_extents(field.type)->is_opaque();
+}
+
+}  // namespace
+
+void LaneTypes::add_parameter(const Type* narrow, const Type* wide) {
+  if (!reaches_floats(narrow) || narrow->is_real()) return;
+  const bool is_container = wide ? wide->lane != narrow : !narrow->is_record() || wraps_array(narrow);
+  if (!is_container || narrow->is_lanes()) {
+    stacked_.insert(narrow);
+    return;
+  }
+  if (wide && (narrow->is_vector() || narrow->is_record())) declared_[narrow] = wide;
+  if (narrow->element) add_parameter(narrow->element, wide ? wide->element : nullptr);
+  for (const auto& [i, field] : llvm::enumerate(narrow->fields))
+    add_parameter(field.type, wide ? wide->fields[i].type : nullptr);
+}
+
+const Type* LaneTypes::widen(const Type* type) {
+  if (type->is_float() || is_stacked(type)) return lanes_of(type, width_);
+  if (type->is_pointer()) return pointer_to(widen(type->element), type->points_to_const);
+  if (type->is_array()) return array_of(widen(type->element), type->length);
+  if ((!type->is_vector() && !type->is_record()) || !reaches_floats(type)) return type;
+  for (const auto* known : {&declared_, &made_})
+    if (const auto found = known->find(type); found != known->end()) return found->second;
+  if (type->is_record()) return interleave(type);
+
+  const Type* element = widen(type->element);
+  // The element may contain this very vector.
+  if (made_.contains(type)) return made_[type];
+  Type& vector = new_type(Type::Kind::Vector);
+  vector.name = "std::vector<" + spell(element) + ">";
+  vector.size = type->size;
+  vector.element = element;
+  vector.is_plain = vector.cleans_itself = element->cleans_itself;
+  return made_[type] = &vector;
+}
+
+const Type* LaneTypes::interleave(const Type* record) {
+  Type& wide = new_type(Type::Kind::Record);
+  made_[record] = &wide;
+  wide.is_mirror = !wraps_array(record);
+  if (wide.is_mirror) wide.name = new_name(record);
+  wide.size = record->size * width_;
+  std::vector<Field> fields;
+  for (const Field& field : llvm::make_filter_range(record->fields, has_lanes)) {
+    fields.push_back({field.name.empty() ? "part" + std::to_string(fields.size()) : field.name,
+                      widen(field.type),
+                      wide.is_mirror ? Field::Access::Member : Field::Access::Elements});
+    wide.is_plain &= fields.back().type->is_plain;
+    wide.cleans_itself &= fields.back().type->cleans_itself;
+  }
+  wide.fields = fields;
+  if (!wide.is_mirror) {
+    wide.name = "std::array<" + spell(fields[0].type->element) + ", " +
+                std::to_string(fields[0].type->length) + ">";
+  }
+  return &wide;
+}
+
+std::optional<std::int64_t> LaneTypes::field_index(const Type* record, std::int64_t index) const {
+  if (declared_.contains(record) || !reaches_floats(record)) return index;
+  if (!has_lanes(record->fields[index])) return std::nullopt;
+  return std::count_if(record->fields.begin(), record->fields.begin() + index, has_lanes);
+}
+
+bool LaneTypes::has_stacked_part(const Type* type) const {
+  type = without_extents(type);
+  return is_stacked(type) ||
+         llvm::any_of(type->fields, [&](const Field& field) { return has_stacked_part(field.type); });
+}
+
+bool LaneTypes::keeps_cast(const Type* from, const Type* to) const {
+  if (from->is_void() || to->is_void()) return true;
+  const Type* scalar = uniform_scalar(from);
+  return scalar && scalar->is_float() && scalar == uniform_scalar(to) && !has_stacked_part(from) &&
+         !has_stacked_part(to);
+}
+
+}  // namespace adjoin

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "transpiler/ir/type.h"
+
+namespace adjoin {
+
+/// The types that shadows have under a width. Lanes are innermost, so that they are adjacent in
+/// memory, except in a *stacked* record: `Lanes<S, W>` is W whole shadows, one after another.
+/// Records in the derivative's signature are stacked, as the user has no other way to name them.
+class LaneTypes {
+ public:
+  explicit LaneTypes(unsigned width) : width_(width) {}
+
+  /// Records that a parameter of type `narrow` is declared as `wide`, or, given null, is to have the
+  /// type that a user would declare. This must come before any other use.
+  void add_parameter(const Type* narrow, const Type* wide);
+
+  const Type* widen(const Type* type);
+  bool is_stacked(const Type* type) const { return type->is_lanes() || stacked_.contains(type); }
+  /// Where a member of a record that is not stacked goes. Those without numbers are left out.
+  std::optional<std::int64_t> field_index(const Type* record, std::int64_t index) const;
+  /// Whether widening turns memory of one type into memory of the other, so that a cast holds.
+  bool keeps_cast(const Type* from, const Type* to) const;
+
+ private:
+  const Type* interleave(const Type* record);
+  bool has_stacked_part(const Type* type) const;
+
+  unsigned width_;
+  std::set<const Type*> stacked_;
+  std::map<const Type*, const Type*> declared_, made_;
+};
+
+}  // namespace adjoin

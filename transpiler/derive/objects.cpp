@@ -1,0 +1,115 @@
+#include "transpiler/derive/objects.h"
+
+namespace adjoin {
+namespace {
+
+/// A batched record leaves out the members that have no numbers, so they are found by name.
+Value* same_member(const Builder& builder, Value* object, const Type* model, std::size_t i) {
+  const std::vector<Field>& fields = object->pointee()->fields;
+  if (fields.size() == model->fields.size()) return builder.field(object, i);
+  const auto* found = &*llvm::find_if(
+      fields, [&](const Field& field) { return field.name == model->fields[i].name; });
+  return builder.field(object, found - fields.data());
+}
+
+struct PartWalk {
+  llvm::function_ref<bool(const Type*)> is_wanted;
+  PartVisitor visit;
+  Value* lane;
+  bool enters_vectors = true;
+
+  void operator()(const Builder& builder, Values objects, int depth = 0) const {
+    const Type* type = objects[0]->pointee();
+    if (!is_wanted(type)) return;
+    if (depth > 16) {
+      throw InputError(
+          builder.location,
+          "a parameter or result of the recursive type '" + type->name + "' is not supported",
+          {{nullptr, "pass its numbers in a flat array or vector"}});
+    }
+    for (Value*& object : objects)
+      if (lane && object->pointee()->lane == type) object = builder.lane(object, lane);
+    const auto descend = [&](const Builder& where, auto part_of) {
+      (*this)(where, Values(llvm::map_range(objects, part_of)), depth + 1);
+    };
+
+    if (!type->is_record() && !type->is_array()) visit(builder, objects);
+    for (std::size_t i = 0; i < type->fields.size(); ++i)
+      if (is_wanted(type->fields[i].type))
+        descend(builder, [&](Value* object) { return same_member(builder, object, type, i); });
+    if (!(type->is_array() || (type->is_vector() && enters_vectors)) || !is_wanted(type->element))
+      return;
+    Value* count = type->is_array() ? constant(int_type(), static_cast<std::int64_t>(type->length))
+                                    : builder.vector_size(objects[0]);
+    builder.repeat(count, [&](const Builder& body, Value* i) {
+      descend(body, [&](Value* object) {
+        return body.offset(type->is_array() ? body.decay(object) : body.vector_data(object), i);
+      });
+    });
+  }
+};
+
+bool has_numbers(const Type* type) { return contains(type, Type::Kind::Float); }
+
+void resize_like(const Builder& builder, Value* to, Value* from) {
+  builder.make(OpKind::VectorResize, {to, builder.vector_size(from)});
+}
+
+void assign(const Builder& builder, Value* to, Value* from, bool moves) {
+  const auto assign_part = [&](const Builder& b, llvm::ArrayRef<Value*> parts) {
+    const Type* type = parts[0]->pointee();
+    if (type->is_scalar()) {
+      b.store(parts[1], b.load(parts[0]));
+    } else if (type->is_vector()) {
+      moves ? static_cast<void>(b.make(OpKind::VectorSwap, parts)) : resize_like(b, parts[1], parts[0]);
+    } else if (type->cleans_itself) {
+      b.make(OpKind::Copy,
+             {b.cast(parts[1], pointer_to(void_type())), b.cast(parts[0], pointer_to(void_type(), true)),
+              constant(size_type(), static_cast<std::int64_t>(type->size))});
+    }
+  };
+  const auto all = [](const Type*) { return true; };
+  PartWalk{all, assign_part, nullptr, !moves}(builder, {from, to});
+}
+
+}  // namespace
+
+void for_each_part(const Builder& builder, llvm::ArrayRef<Value*> objects,
+                   llvm::function_ref<bool(const Type*)> is_wanted, PartVisitor visit, Value* lane) {
+  PartWalk{is_wanted, visit, lane}(builder, Values(objects));
+}
+
+void for_each_number(const Builder& builder, llvm::ArrayRef<Value*> objects, PartVisitor visit,
+                     Value* lane) {
+  const auto visit_number = [&](const Builder& b, llvm::ArrayRef<Value*> parts) {
+    if (parts[0]->pointee()->is_float()) visit(b, parts);
+  };
+  for_each_part(builder, objects, has_numbers, visit_number, lane);
+}
+
+bool can_copy(const Type* type) {
+  type = without_extents(type);
+  if (!type->cleans_itself || type->is_void() || (type->is_opaque() && type->size == 0)) return false;
+  return llvm::all_of(type->fields, [](const Field& field) {
+    return field.access != Field::Access::Reference && can_copy(field.type);
+  });
+}
+
+void copy_object(const Builder& builder, Value* to, Value* from) { assign(builder, to, from, false); }
+
+void move_object(const Builder& builder, Value* to, Value* from) { assign(builder, to, from, true); }
+
+void transfer_lane(const Builder& builder, Value* object, Value* lanes, Value* lane,
+                   LaneTransfer how) {
+  const bool reads_lanes = how == LaneTransfer::Shape || how == LaneTransfer::Take;
+  const auto transfer = [&](const Builder& b, llvm::ArrayRef<Value*> parts) {
+    Value* to = parts[reads_lanes ? 0 : 1];
+    Value* from = parts[reads_lanes ? 1 : 0];
+    if (to->pointee()->is_vector() && reads_lanes) resize_like(b, to, from);
+    if (to->pointee()->is_float() && how != LaneTransfer::Shape)
+      b.make(how == LaneTransfer::Add ? OpKind::Accumulate : OpKind::Store, {to, b.load(from)});
+  };
+  for_each_part(builder, {object, lanes}, has_numbers, transfer, lane);
+}
+
+}  // namespace adjoin

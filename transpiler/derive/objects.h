@@ -1,0 +1,38 @@
+// Work on whole objects, part by part.
+#pragma once
+
+#include "transpiler/ir/builder.h"
+
+namespace adjoin {
+
+using PartVisitor = llvm::function_ref<void(const Builder&, llvm::ArrayRef<Value*>)>;
+
+/// Walks objects of one shape together, through the parts whose types `is_wanted`. `visit` sees each
+/// scalar and opaque object, and each vector before its elements. The first object gives the types
+/// and sizes. Of another that has lanes where the first has none, it sees number `lane`.
+void for_each_part(const Builder& builder, llvm::ArrayRef<Value*> objects,
+                   llvm::function_ref<bool(const Type*)> is_wanted, PartVisitor visit,
+                   Value* lane = nullptr);
+
+/// Visits the floating numbers alone, in the order of their declarations and indices.
+void for_each_number(const Builder& builder, llvm::ArrayRef<Value*> objects, PartVisitor visit,
+                     Value* lane = nullptr);
+
+/// Whether a copy of its parts is a copy of the object.
+bool can_copy(const Type* type);
+/// Assigns `from` to `to`, which is blank or alive. Pointers are copied, not followed.
+void copy_object(const Builder& builder, Value* to, Value* from);
+/// Likewise, but vectors trade their elements instead.
+void move_object(const Builder& builder, Value* to, Value* from);
+
+enum class LaneTransfer : std::uint8_t {
+  Shape,  // The object gets the sizes of the lanes.
+  Take,   // And their numbers.
+  Put,    // The lane gets the object's numbers.
+  Add,    // They are added to it.
+};
+/// Moves numbers between `object` and one lane of `lanes`, its batched counterpart.
+void transfer_lane(const Builder& builder, Value* object, Value* lanes, Value* lane,
+                   LaneTransfer how);
+
+}  // namespace adjoin

@@ -1,0 +1,115 @@
+#include "transpiler/derive/pullback.h"
+
+#include <llvm/ADT/SetVector.h>
+
+#include "transpiler/analysis/effects.h"
+#include "transpiler/ir/builder.h"
+
+namespace adjoin {
+namespace {
+
+Op* with_text(Op* op, std::string text, External::Result result) {
+  auto external = std::make_shared<External>();
+  external->text = std::move(text);
+  external->result = result;
+  external->reach = External::Reach::Arguments;
+  for (const Value* operand : op->operands()) external->operand_types.push_back(operand->type);
+  op->external = external;
+  return op;
+}
+
+/// The root's locals that `sweep` may use, by name or through a pointer that was stored.
+std::vector<Op*> locals_used_by(const Program& program, llvm::ArrayRef<Op*> sweep) {
+  const EffectAnalysis effects(program);
+  PlaceSet used;
+  for (Op* op : sweep) {
+    const Effects own = effects.of(*op);
+    used |= own.reads | own.writes;
+    walk(*op, [&](Op& inner) {
+      for (const Value* operand : inner.operands()) used |= effects.points_to().targets(operand);
+    });
+  }
+  std::vector<Op*> locals;
+  for (Op* op = program.root().body.front(); !op->is(OpKind::Pause); op = op->following())
+    if (op->is(OpKind::Local) && !ends_at_pause(*op) &&
+        effects.points_to().owned(op->result()).intersects(used))
+      locals.push_back(op);
+  return locals;
+}
+
+void move_to_tape(llvm::ArrayRef<Op*> locals, Value* tape) {
+  const auto is_tape = [](const Op* op) { return op->result()->pointee() == tape_type(); };
+  const bool shares_tape = llvm::count_if(locals, is_tape) == 1;
+  for (Op* local : locals) {
+    if (shares_tape && is_tape(local)) {
+      local->replace_with(tape);
+      continue;
+    }
+    Op* kept = Builder(local).make_like(*local, {tape});
+    kept->kind = OpKind::TapeAllocate;
+    kept->zeroed |= !local->result()->pointee()->is_value();
+    kept->comment.clear();
+    for (Value* count : local->counts()) kept->add_operand(count);
+    if (local->counts().empty()) kept->add_operand(constant(int_type(), 1));
+    local->replace_with(kept->result());
+  }
+}
+
+}  // namespace
+
+bool defer_backward_sweep(Program& program, const Request& request) {
+  Function& root = program.root();
+  Op* pause = root.body.front();
+  while (!pause->is(OpKind::Pause)) pause = pause->following();
+  std::vector<Op*> sweep;
+  for (Op* op = pause->following(); op != root.body.yield(); op = op->following())
+    sweep.push_back(op);
+  const std::vector<Op*> locals = locals_used_by(program, sweep);
+
+  Function& backward = program.add_function(request.name + "_backward");
+  backward.location = root.location;
+  backward.comment = "The backward sweep that `" + request.name + "` returns.";
+  Value* later_tape = backward.add_parameter(pointer_to(tape_type()), "tape",
+                                             {Parameter::Passing::Reference, nullptr});
+
+  Builder builder(root.body.front());
+  builder.backward = false;
+  builder.location = nullptr;
+  Op* address = builder.make(OpKind::Global, {}, pointer_to(request.pullback_type, true));
+  address->callee = &backward;
+  Value* pullback = builder.local(request.pullback_type, "pullback");
+  with_text(builder.make(OpKind::Opaque, {address->result(), pullback}), "adjoin::Pullback($0)",
+            External::Result::Object);
+  Value* tape = with_text(builder.make(OpKind::Opaque, {pullback}, pointer_to(tape_type())),
+                          "$*0.tape()", External::Result::Reference)
+                    ->result();
+  tape->name = "tape";
+  move_to_tape(locals, tape);
+
+  for (Op* op : sweep) op->move_before(backward.body.yield());
+  llvm::SetVector<Value*> captured;
+  walk(backward.body, [&](Op& op) {
+    for (Value* operand : op.operands())
+      if (!operand->is_constant() && &operand->region()->owner() == &root) captured.insert(operand);
+  });
+  llvm::DenseMap<const Value*, Value*> restored = {{tape, later_tape}};
+  std::int64_t channel = last_channel(program);
+  for (Value* value : captured) {
+    if (value == tape) continue;
+    builder.at(pause).make(OpKind::Push, {tape, value})->index = ++channel;
+    Op* pop = builder.at(backward.body.front()).make(OpKind::Pop, {later_tape}, value->type);
+    pop->index = channel;
+    pop->result()->name = value->name;
+    restored[value] = pop->result();
+  }
+  walk(backward.body, [&](Op& op) {
+    op.backward = true;
+    for (std::size_t i = 0; i < op.operands().size(); ++i)
+      op.set_operand(i, restored.lookup_or(op.operand(i), op.operand(i)));
+  });
+  pause->erase();
+  root.body.yield()->set_operands({pullback});
+  return true;
+}
+
+}  // namespace adjoin

@@ -1,0 +1,145 @@
+#include "transpiler/derive/reverse_rules.h"
+
+#include "transpiler/derive/cache_choice.h"
+#include "transpiler/derive/rule_calls.h"
+#include "transpiler/derive/shadow_objects.h"
+
+namespace adjoin {
+namespace {
+
+bool is_deferred_rule(const Op& op) { return op.external && op.external->adjoint; }
+
+/// An argument to copy, and the operation before which it has the right contents.
+struct Snapshot {
+  Op* rule;
+  std::size_t argument;
+  Op* moment;
+};
+
+Op* primal_call_of(Op& rule) {
+  Op* op = &rule;
+  if (!rule.external->follows_call) return op;
+  do op = op->preceding();
+  while (!op->external || op->external->rule != rule.external->rule);
+  return op;
+}
+
+std::vector<Snapshot> find_snapshots(const Program& program, llvm::ArrayRef<Op*> rules) {
+  const EffectAnalysis effects(program);
+  const PointsTo& memory = effects.points_to();
+  const Timeline timeline(program);
+  std::vector<int> last_write(memory.size(), -1);
+  walk(program, [&](Op& op) {
+    for (const unsigned place : effects.of_itself(op).writes)
+      last_write[place] = std::max(last_write[place], timeline.when(op).last);
+  });
+
+  std::vector<Snapshot> snapshots;
+  for (Op* rule : rules) {
+    const Adjoint& adjoint = *rule->external->adjoint;
+    for (std::size_t i = 0; i < adjoint.reads_result.size(); ++i) {
+      const Value* argument = rule->operand(i);
+      if (adjoint.code->root().body.argument(i)->users.empty()) continue;
+      Op* moment = adjoint.reads_result[i] ? rule : primal_call_of(*rule);
+      const auto is_lost = [&](const PlaceSet& places) {
+        for (const unsigned place : places) {
+          // A stream or the like cannot be copied, and is no number that the rule could need.
+          const Type* type = memory[place].type;
+          const bool counts = memory[place].owner && (!type || !type->is_opaque() || type->hides_floats);
+          if ((counts && last_write[place] >= timeline.when(*moment).first) ||
+              dies_before_backward_sweep(program, memory, place))
+            return true;
+        }
+        return false;
+      };
+      const bool is_lost_itself = is_lost(memory.owned(argument));
+      if (is_lost(memory.reachable(argument) - memory.owned(argument)) ||
+          (is_lost_itself && !can_copy(argument->pointee()))) {
+        throw InputError(
+            rule->location,
+            "argument " + std::to_string(i + 1) + " of '" + rule->external->name +
+                "' changes before its reverse rule runs, and Adjoin cannot copy it",
+            {{nullptr, "pass numbers, plain structs, vectors, or pointers with stated lengths"}});
+      }
+      if (is_lost_itself) snapshots.push_back({rule, i, moment});
+    }
+  }
+  return snapshots;
+}
+
+void take(Program& program, const Snapshot& snapshot, llvm::ArrayRef<Value*> arguments) {
+  Op& rule = *snapshot.rule;
+  Value* original = arguments[snapshot.argument];
+  const Builder builder(snapshot.moment);
+  Value* length =
+      argument_length(program, *rule.external->rule, arguments, snapshot.argument, builder);
+  if (!length) refuse_unknown_length(rule, snapshot.argument, "which is overwritten later");
+
+  const std::string name = base_of(original)->name;
+  Value* copy = builder.array(original->pointee(), length, "saved_" + (name.empty() ? "input" : name));
+  copy->op->kept = true;
+  copy->op->zeroed = !original->pointee()->is_real();
+  copy->op->comment = "For the reverse rule of " + rule.external->name + ", as it changes later.";
+  builder.repeat(length, [&](const Builder& body, Value* i) {
+    copy_object(body, body.offset(copy, i), body.offset(original, i));
+  });
+  rule.set_operand(snapshot.argument, copy);
+}
+
+}  // namespace
+
+bool save_rule_inputs(Program& program) {
+  std::vector<Op*> rules;
+  llvm::DenseMap<const Op*, Values> arguments;
+  walk(program, [&](Op& op) {
+    if (!is_deferred_rule(op)) return;
+    rules.push_back(&op);
+    arguments[&op] = Values(op.operands());
+  });
+  if (rules.empty()) return false;
+  for (const Snapshot& snapshot : find_snapshots(program, rules))
+    take(program, snapshot, arguments[snapshot.rule]);
+  return true;
+}
+
+Values run_reverse_rule(Program& program, const Op& op, llvm::ArrayRef<Value*> arguments,
+                        const Builder& builder) {
+  const Adjoint& adjoint = *op.external->adjoint;
+  const Function& rule = adjoint.code->root();
+  if (adjoint.is_linear) return inline_foreign(program, rule, arguments, builder);
+
+  auto external = std::make_shared<External>(*op.external);
+  external->operand_types.resize(arguments.size());
+  for (const auto& [i, argument] : llvm::enumerate(arguments)) {
+    const bool is_seed = i + 1 == arguments.size() && !op.results.empty();
+    external->is_derivative.push_back(adjoint.shadow_of[i] >= 0 || is_seed);
+    external->only_adds.push_back(adjoint.shadow_of[i] >= 0 &&
+                                  external->operand_types[i]->points_to_const);
+    if (external->is_derivative[i]) external->operand_types[i] = without_const(argument->type);
+  }
+  Op* call = builder.make(OpKind::Opaque, arguments);
+  call->external = external;
+  call->linear = true;
+  Values adjoints;
+  for (const Value* result : rule.results()) {
+    adjoints.push_back(call->add_result(result->type));
+    adjoints.back()->linear = true;
+  }
+  return adjoints;
+}
+
+bool inline_reverse_rules(Program& program) {
+  std::vector<Op*> calls;
+  walk(program, [&](Op& op) {
+    if (is_deferred_rule(op)) calls.push_back(&op);
+  });
+  for (Op* call : calls) {
+    const Values results = inline_foreign(program, call->external->adjoint->code->root(),
+                                          call->operands(), Builder(call));
+    for (const auto& [old, value] : llvm::zip(call->results, results)) old->replace_uses_with(value);
+    call->erase();
+  }
+  return !calls.empty();
+}
+
+}  // namespace adjoin

@@ -1,0 +1,96 @@
+#include "transpiler/derive/rule_calls.h"
+
+#include "transpiler/derive/shadow_objects.h"
+#include "transpiler/ir/clone.h"
+#include "transpiler/optimize/passes.h"
+
+namespace adjoin {
+namespace {
+
+const Rule::Form& any_form(const Rule& rule) { return *rule.form_for(true); }
+
+/// Where argument `i` stands among the parameters of the rule itself.
+std::size_t slot_of(const Rule::Form& form, std::size_t i) {
+  return i + std::count(form.listed.begin(), form.listed.begin() + static_cast<long>(i), true);
+}
+
+Value* stated_length(Program& program, const Rule::Form& form, llvm::ArrayRef<Value*> arguments,
+                     Function& length, const Builder& builder) {
+  // Straight-line arithmetic can be repeated in the backward sweep, where a call would be cached.
+  Program flat;
+  import_function(flat, length);
+  while (tidy_locally(flat) || inline_calls(flat, [](const Op&) { return true; })) {
+  }
+  Values operands;
+  for (const auto& parameter : length.body.arguments) operands.push_back(zero(parameter->type));
+  for (std::size_t i = 0; i < form.listed.size(); ++i) {
+    const Value* parameter = flat.root().body.argument(slot_of(form, i));
+    if (!parameter->users.empty())
+      operands[parameter->index] = fit_argument(builder, arguments[i], parameter->type);
+  }
+  return inline_foreign(program, flat.root(), operands, builder)[0];
+}
+
+Value* evident_length(Value* pointer, const Builder& builder) {
+  const Op* op = pointer->op;
+  if (!op) return nullptr;
+  if (op->is(OpKind::VectorData)) return builder.vector_size(op->operand(0));
+  if (op->is(OpKind::Decay) && op->operand(0)->defined_by(OpKind::Local) &&
+      op->operand(0)->op->counts().empty())
+    return constant(long_type(), static_cast<std::int64_t>(op->operand(0)->pointee()->length));
+  if (!op->is_allocation() || op->external || op->counts().size() > 1) return nullptr;
+  return op->counts().empty() ? constant(int_type(), 1) : op->counts()[0];
+}
+
+}  // namespace
+
+Value* fit_argument(const Builder& builder, Value* value, const Type* wanted) {
+  if (same_shape(value->type, wanted)) return value;
+  if (same_shape(pointer_to(value->type), wanted)) return builder.spill(value);
+  if (same_shape(value->pointee(), wanted)) return builder.load(value);
+  // An adjoint view is of another type than its primal, which has `const`.
+  Value* view = builder.local(wanted->element, value->name, true);
+  copy_object(builder, view, value);
+  return view;
+}
+
+Values inline_foreign(Program& program, const Function& function, llvm::ArrayRef<Value*> arguments,
+                      const Builder& builder) {
+  Op* const last_before = builder.position()->preceding();
+  Values results = inline_body(function, arguments, builder);
+  for (Op* op = last_before ? last_before->following() : builder.region().front();
+       op != builder.position(); op = op->following()) {
+    walk(*op, [&](Op& inner) {
+      inner.backward = builder.backward;
+      if (inner.callee) inner.callee = &import_function(program, *inner.callee);
+    });
+  }
+  return results;
+}
+
+Parameter::Passing passing_of(const Rule& rule, std::size_t i) {
+  const Rule::Form& form = any_form(rule);
+  // Beyond the parameters comes the place for a result of class type.
+  return i < form.listed.size() ? form.body->parameters[slot_of(form, i)].passing
+                                : Parameter::Passing::Reference;
+}
+
+Value* argument_length(Program& program, const Rule& rule, llvm::ArrayRef<Value*> arguments,
+                       std::size_t i, const Builder& builder) {
+  if (passing_of(rule, i) != Parameter::Passing::Value) return constant(int_type(), 1);
+  for (const auto* form : {&rule.reverse, &rule.forward})
+    if (*form && (*form)->lengths[i])
+      return stated_length(program, **form, arguments, *(*form)->lengths[i], builder);
+  return evident_length(arguments[i], builder);
+}
+
+void refuse_unknown_length(const Op& call, std::size_t i, const std::string& reason) {
+  const Rule::Form& form = any_form(*call.external->rule);
+  const std::string name = form.body->body.argument(slot_of(form, i))->name;
+  throw InputError(
+      call.location,
+      "the rule for '" + call.external->name + "' needs the length of '" + name + "', " + reason,
+      {{form.body->location, "state it in the rule's annotation, as in '" + name + "[n]'"}});
+}
+
+}  // namespace adjoin
