@@ -59,8 +59,12 @@ Effects EffectAnalysis::of_itself(const Op& op) const {
       effects.writes = accessed(0);
       break;
     case OpKind::Pause:
-      for (unsigned id = 0; id < points_to_.size(); ++id)
-        if (points_to_[id].origin != Place::Origin::Allocation) effects.writes.set(id);
+      for (unsigned id = 0; id < points_to_.size(); ++id) {
+        const Place& place = points_to_[id];
+        if (place.origin != Place::Origin::Allocation ||
+            (place.owner->defined_by(OpKind::Local) && ends_at_pause(*place.owner->op)))
+          effects.writes.set(id);
+      }
       effects.reads = effects.writes;
       break;
     case OpKind::Pop:
@@ -117,6 +121,12 @@ Effects EffectAnalysis::of_opaque(const Op& op) const {
   effects.reads.set(PointsTo::world);
   effects.writes.set(PointsTo::world);
   return effects;
+}
+
+bool ends_at_pause(const Op& local) {
+  const Type* type = local.result()->pointee();
+  return !local.shadow && type != tape_type() &&
+         (local.external || !type->cleans_itself || type->is_opaque());
 }
 
 bool is_cheap_math(const Op& op) {

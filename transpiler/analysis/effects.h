@@ -33,6 +33,8 @@ class EffectAnalysis {
   std::map<const Function*, Effects> functions_;
 };
 
+/// Whether a Local of a pullback ends with the forward sweep, as it cannot move to the tape.
+bool ends_at_pause(const Op& local);
 /// Whether `op` calls a math function that is an instruction or two.
 bool is_cheap_math(const Op& op);
 

@@ -13,14 +13,14 @@ class Batcher {
         types_(types),
         layout_(program, shadows, types),
         separate_(program, layout_, width),
-        width_(width),
         is_final_(is_final) {}
 
   void run() {
-    // Pointers that are handed on as tables leave their regions only once nothing uses them.
-    std::vector<std::pair<Op*, std::vector<Op*>>> unused;
+    // Channels and members are found by types, which are about to change.
     walk(program_, [&](Op& op) {
       original_.insert(&op);
+      if (op.is(OpKind::Push) && layout_.is_batched(channel_of(op)))
+        pushes_[&op] = layout_.is_apart(channel_of(op));
       for (std::size_t i = 0; op.is(OpKind::Call) && i < op.results.size(); ++i)
         if (layout_.is_apart(op.result(i))) apart_results_.emplace(op.callee, i);
       if (op.is(OpKind::Field) && is_adjacent(op.operand(0)) && is_adjacent(op.result()))
@@ -68,9 +68,9 @@ class Batcher {
     for (std::size_t i = 0; i < yield.operands().size(); ++i) {
       if (apart_results_.contains({&function, i})) {
         Value* pointer = yield.operand(i);
-        Value* table = function.add_parameter(
-            pointer_to(separate_.table_type(separate_.narrow_type(pointer))), "d_result",
-            {Parameter::Passing::Reference, nullptr});
+        Value* table =
+            function.add_parameter(pointer_to(separate_.table_type(separate_.narrow_type(pointer))),
+                                   "d_result", {Parameter::Passing::Reference, nullptr});
         separate_.fill(Builder(&yield), table, pointer);
         yield.set_operand(i, zero(pointer->type));
       } else if (layout_.is_batched_result(&function, i)) {
@@ -97,8 +97,8 @@ class Batcher {
 
   bool goes_lane_by_lane(const Op& op) const {
     const auto is_apart = [&](const Value* value) { return layout_.is_apart(value); };
-    return llvm::any_of(op.operands(), is_apart) || (!op.results.empty() && is_apart(op.result())) ||
-           (op.is_stack_access() && layout_.is_apart(channel_of(op)));
+    return llvm::any_of(op.operands(), is_apart) ||
+           (!op.results.empty() && is_apart(op.result())) || pushes_.lookup(&op);
   }
 
   void visit_simple(Op& op) {
@@ -106,19 +106,21 @@ class Batcher {
     if (op.is(OpKind::Store) || op.is(OpKind::Accumulate)) {
       if (layout_.is_batched(op.operand(0))) widen_operand(op, 1);
     } else if (op.is(OpKind::Push)) {
-      if (batched_pushes_.contains(&op)) widen_operand(op, 1);
+      if (pushes_.contains(&op)) widen_operand(op, 1);
     } else if (op.is_comparison() && (is_adjacent(op.operand(0)) || is_adjacent(op.operand(1)))) {
       for (const std::size_t i : {0, 1}) widen_operand(op, i);
     } else if (op.is_pure() && gives_lanes) {
       for (std::size_t i = 0; i < op.operands().size(); ++i)
-        if (op.operand(i)->type->is_real() || op.operand(i)->type->is_pointer()) widen_operand(op, i);
+        if (op.operand(i)->type->is_real() || op.operand(i)->type->is_pointer())
+          widen_operand(op, i);
       if (op.is(OpKind::Broadcast) || op.is(OpKind::SumLanes)) ++op.index;
     }
     if (!gives_lanes) return;
     widen(op.result());
     // A local that fitted on the stack may no longer.
     constexpr std::uint64_t fits_on_stack = 1 << 14;
-    if (op.is(OpKind::Local) && op.operands().empty() && op.result()->pointee()->size > fits_on_stack)
+    if (op.is(OpKind::Local) && op.operands().empty() &&
+        op.result()->pointee()->size > fits_on_stack)
       op.add_operand(constant(int_type(), 1));
   }
 
@@ -192,7 +194,8 @@ class Batcher {
 
   void visit_linear_call(Op& call) {
     const External& scalar = *call.external;
-    if (scalar.adjoint || scalar.rule->batched_name.empty() || !is_final_ || goes_lane_by_lane(call))
+    if (scalar.adjoint || scalar.rule->batched_name.empty() || !is_final_ ||
+        goes_lane_by_lane(call))
       return separate_.repeat_call(call);
     auto batched = std::make_shared<External>(scalar);
     batched->text.replace(0, batched->text.find('('), scalar.rule->batched_name);
@@ -211,9 +214,9 @@ class Batcher {
   LaneTypes& types_;
   LaneLayout layout_;
   SeparateLanes separate_;
-  unsigned width_;
   bool is_final_;
   llvm::DenseSet<const Op*> original_;
+  llvm::DenseMap<const Op*, bool> pushes_;  // Those with lanes, and whether these lie apart.
   std::set<std::pair<Function*, std::size_t>> apart_results_;
   std::vector<std::pair<Op*, std::size_t>> tabled_;  // Results that have become tables.
 };

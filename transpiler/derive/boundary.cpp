@@ -18,17 +18,9 @@ Value* Boundary::enter(std::size_t i, Op* first) {
   if (llvm::is_contained(entry_.seeds.scratch, argument)) {
     const bool is_pointer =
         program_.root().parameters[argument->index].passing == Parameter::Passing::Value;
-    Value* length = is_pointer ? stated_length(program_, entry_, i, first) : nullptr;
-    if (!length) return new_shadow(builder, argument, "d_" + argument->name);
-    Op* array = builder.make(OpKind::Allocate, {length}, without_const(argument->type));
-    array->text = "new[]";
-    if (!entry_.seeds.reverse) array->kind = OpKind::Local;
-    array->zeroed = array->shadow = true;
-    array->result()->name = "d_" + argument->name;
-    builder.repeat(length, [&](const Builder& body, Value* index) {
-      match_shape(body, body.offset(array->result(), index), body.offset(argument, index));
-    });
-    return array->result();
+    Value* length =
+        is_pointer ? stated_length(program_, entry_.request, entry_.arguments, i, first) : nullptr;
+    return new_shadow(builder, argument, "d_" + argument->name, length);
   }
   if (!shadow) return nullptr;
   if (argument->type->is_float()) {
@@ -102,7 +94,8 @@ void Boundary::enter_vectors(const Builder& builder, Value* primal, Value* shado
   if (!inside.intersects(reshaped))
     return check_shape(builder, shadow, primal, entry_.request.name);
   reshaped.intersectWithComplement(inside);
-  if (entry_.seeds.reverse) {
+  // The caller of a pullback writes its seeds once the shadows have their exit shapes.
+  if (entry_.seeds.reverse && entry_.request.mode != Request::Mode::Pullback) {
     Value* seed = builder.local(type, "seed_" + base_of(primal)->name);
     builder.make(OpKind::VectorSwap, {seed, shadow});
     late_seeds_.push_back({primal, shadow, seed});
@@ -118,6 +111,7 @@ void Boundary::leave(Value* derivative) {
   for (const LateSeed& late : late_seeds_)
     seed_shadow(builder, late.shadow, late.seed, late.primal, request.name);
   Value* shadow = entry_.result_shadow;
+  Op* pause = request.mode == Request::Mode::Pullback ? builder.make(OpKind::Pause, {}) : nullptr;
   if (entry_.seeds.result && request.result_type->is_float()) {
     if (request.is_reverse()) {
       Value* weight = !shadow                      ? constant(request.result_type, 1)
@@ -139,6 +133,9 @@ void Boundary::leave(Value* derivative) {
       copy_shadow(builder, shadow, derivative, yield->operand(0));
     }
   }
+  // A seed that is passed by value is gone when a pullback runs.
+  if (pause && request.result.shadow.passing != Parameter::Passing::Reference)
+    pause->move_before(yield);
   if (!request.returns_result) yield->set_operands({});
 }
 

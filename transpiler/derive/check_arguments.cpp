@@ -21,7 +21,7 @@ class SeparationCheck {
     if (count_ < 2 || !any_written_) return;
     call_.text = "adjoin::check_separate(\"" + function + "\"" + extents_ + ")";
     call_.reach = External::Reach::Arguments;
-    call_.inactive = true;
+    call_.inactive = call_.only_checks_overlap = true;
     builder.make(OpKind::Opaque, operands_)->external = std::make_shared<External>(call_);
   }
 
@@ -45,9 +45,27 @@ bool has_extent(const Type* type) { return !type->is_opaque() && type->size != 0
 }  // namespace
 
 bool check_arguments(Program& program, const Entry& entry) {
+  Op* first = program.root().body.front();
+  const bool is_backward = std::exchange(first->backward, false);
+  llvm::SmallVector<Extent> extents;
+  for (std::size_t i = 0; i < entry.arguments.size(); ++i) {
+    Value* length = stated_length(program, entry.request, entry.arguments, i, first);
+    extents.push_back({entry.arguments[i], length});
+    extents.push_back({entry.shadows[i], length});
+  }
+  extents.push_back({entry.result_shadow, nullptr});
+  check_separation(program, extents, Builder(first));
+  first->backward = is_backward;
+  return true;
+}
+
+void check_separation(Program& program, llvm::ArrayRef<Extent> extents, Builder builder) {
   Function& root = program.root();
   const EffectAnalysis effects(program);
-  const PlaceSet written = effects.of(root.body).writes;
+  PlaceSet written;
+  walk(root.body, [&](Op& op) {
+    if (!op.is(OpKind::Pause)) written |= effects.of_itself(op).writes;
+  });
   const auto is_written = [&](const Value* pointer) {
     return effects.points_to().owned(pointer).intersects(written);
   };
@@ -58,8 +76,6 @@ bool check_arguments(Program& program, const Entry& entry) {
       globals.emplace(op.text, &op);
   });
 
-  Builder builder(root.body.front());
-  builder.backward = false;
   builder.location = nullptr;
   SeparationCheck check;
   bool has_pointers = false;
@@ -74,15 +90,9 @@ bool check_arguments(Program& program, const Entry& entry) {
               parameter.overlap_group);
     has_pointers = true;
   };
-  for (std::size_t i = 0; i < entry.arguments.size(); ++i) {
-    Value* length = stated_length(program, entry, i, builder.position());
-    add(entry.arguments[i], length);
-    add(entry.shadows[i], length);
-  }
-  add(entry.result_shadow, nullptr);
-  if (!has_pointers) return true;
-
-  const int globals_group = 2 * static_cast<int>(entry.arguments.size());
+  for (const Extent& extent : extents) add(extent.argument, extent.length);
+  if (!has_pointers) return;
+  const int globals_group = 2 * static_cast<int>(root.parameters.size());
   for (const auto& [name, op] : globals) {
     Value* global = builder.make_like(*op, {})->result();
     check.add(name, global, nullptr, is_written(op->result()), globals_group);
@@ -91,7 +101,6 @@ bool check_arguments(Program& program, const Entry& entry) {
     check.add(name, elements, builder.vector_size(global), is_written(op->result()), globals_group);
   }
   check.insert(builder, root.name);
-  return true;
 }
 
 }  // namespace adjoin

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include "transpiler/derive/rule_calls.h"
 #include "transpiler/ir/clone.h"
 
 namespace adjoin {
@@ -11,11 +12,13 @@ using Role = RequestedParameter::Role;
 
 std::string describe(const Entry& entry) {
   const Request& request = entry.request;
-  static constexpr const char* modes[] = {"Forward derivative", "Reverse derivative", "Gradient"};
+  static constexpr const char* modes[] = {"Forward derivative", "Reverse derivative", "Gradient",
+                                          "Forward sweep of the pullback"};
   const Location& primal = request.primal->location;
   std::string text = modes[static_cast<int>(request.mode)] +
                      (" of `" + request.primal_name + "` (") + primal->file + ":" +
                      std::to_string(primal->line) + ").";
+  if (request.width > 0) text += " It has " + std::to_string(request.width) + " lanes.";
   if (request.returns_result) text += " Returns its value.";
   std::vector<std::string> shadows;
   for (const Value* shadow : entry.shadows)
@@ -70,18 +73,17 @@ Entry add_entry(Program& program, const Request& request) {
   return entry;
 }
 
-Value* stated_length(Program& program, const Entry& entry, std::size_t parameter, Op* before) {
-  Function* length = entry.request.parameters[parameter].length;
+Value* stated_length(Program& program, const Request& request, llvm::ArrayRef<Value*> arguments,
+                     std::size_t parameter, Op* before) {
+  Function* length = request.parameters[parameter].length;
   if (!length) return nullptr;
-  Values operands = entry.arguments;
+  Values operands(arguments);
   // It is lowered with the primal's signature, but builds no result.
   if (length->parameters.size() > operands.size())
     operands.push_back(zero(length->body.arguments.back()->type));
   Builder builder(before);
-  builder.location = entry.request.location;
-  Op* call = builder.make(OpKind::Call, operands, length->results()[0]->type);
-  call->callee = &import_function(program, *length);
-  return call->result();
+  builder.location = request.location;
+  return inline_formula(program, *length, operands, builder);
 }
 
 }  // namespace adjoin

@@ -18,6 +18,7 @@ struct Entry {
 Entry add_entry(Program& program, const Request& request);
 
 /// Evaluates the length that the annotation states for a parameter, or returns null.
-Value* stated_length(Program& program, const Entry& entry, std::size_t parameter, Op* before);
+Value* stated_length(Program& program, const Request& request, llvm::ArrayRef<Value*> arguments,
+                     std::size_t parameter, Op* before);
 
 }  // namespace adjoin

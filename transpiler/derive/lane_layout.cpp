@@ -86,11 +86,13 @@ void LaneLayout::add_crossings(Program& program) {
   walk(program, [&](Op& op) {
     const bool hands_over = op.is(OpKind::Select) || op.is(OpKind::Call) || op.is(OpKind::Yield) ||
                             op.is_loop() || op.is(OpKind::Store) || op.is(OpKind::Push);
-    for (std::size_t i = op.is(OpKind::Store) ? 1 : 0; hands_over && i < op.operands().size(); ++i) {
+    for (std::size_t i = op.is(OpKind::Store) ? 1 : 0; hands_over && i < op.operands().size();
+         ++i) {
       Value* pointer = op.operand(i);
       if (!is_one_object(pointer)) continue;
       op.set_operand(
-          i, Builder(&op).make(OpKind::Offset, {pointer, zero(int_type())}, pointer->type)->result());
+          i,
+          Builder(&op).make(OpKind::Offset, {pointer, zero(int_type())}, pointer->type)->result());
       add(op.operand(i));
     }
   });
@@ -115,7 +117,8 @@ void LaneLayout::constrain(const Op& op) {
   const Value* pointer = op.operand(0);
   const Type* type = pointer->pointee();
   if (op.is(OpKind::Store) || op.is(OpKind::VectorSwap)) join(pointer, op.operand(1));
-  if (op.is(OpKind::Offset) || op.is(OpKind::Cast)) stepped_.push_back(pointer);
+  if ((op.is(OpKind::Offset) && !op.operand(1)->is_zero()) || op.is(OpKind::Cast))
+    stepped_.push_back(pointer);
   if (op.is(OpKind::Offset) && is_one_object(pointer)) return steps_.push_back(&op);
   if (op.is(OpKind::Field) && types_.is_stacked(type))
     return static_cast<void>(forced_apart_.emplace_back(op.result(), &op));
@@ -135,8 +138,7 @@ void LaneLayout::settle(llvm::ArrayRef<Value*> shadows) {
     std::set<std::pair<const Value*, const Type*>> stepped;
     for (const Value* pointer : stepped_)
       if (is_batched(pointer)) stepped.emplace(leader(pointer), without_const(pointer->type));
-    for (const Op* step : steps_)
-      if (step->operand(1)->is_zero()) continue;
+
     const std::size_t before = steps_.size();
     std::erase_if(steps_, [&](const Op* step) {
       const Value* result = step->result();

@@ -1,7 +1,7 @@
 #include "transpiler/derive/nesting.h"
 
 #include "transpiler/analysis/points_to.h"
-#include "transpiler/derive/shadow_objects.h"
+#include "transpiler/derive/objects.h"
 
 namespace adjoin {
 namespace {
@@ -119,8 +119,8 @@ bool forget_derivation(Program& program) {
     forget_values(op.results);
     for (const auto& region : op.regions) forget_values(region->arguments);
 
-    const bool is_taped_resize = (op.is(OpKind::VectorResize) || op.is(OpKind::VectorReserve)) &&
-                                 op.operands().size() == 3;
+    const bool is_taped_resize =
+        (op.is(OpKind::VectorResize) || op.is(OpKind::VectorReserve)) && op.operands().size() == 3;
     if (!is_taped_resize && !op.is(OpKind::VectorUndo)) return;
     (is_taped_resize ? expand_resize : expand_undo)(op, Builder(&op));
     op.erase();

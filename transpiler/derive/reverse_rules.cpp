@@ -1,8 +1,8 @@
 #include "transpiler/derive/reverse_rules.h"
 
 #include "transpiler/derive/cache_choice.h"
+#include "transpiler/derive/objects.h"
 #include "transpiler/derive/rule_calls.h"
-#include "transpiler/derive/shadow_objects.h"
 
 namespace adjoin {
 namespace {
@@ -45,7 +45,8 @@ std::vector<Snapshot> find_snapshots(const Program& program, llvm::ArrayRef<Op*>
         for (const unsigned place : places) {
           // A stream or the like cannot be copied, and is no number that the rule could need.
           const Type* type = memory[place].type;
-          const bool counts = memory[place].owner && (!type || !type->is_opaque() || type->hides_floats);
+          const bool counts =
+              memory[place].owner && (!type || !type->is_opaque() || type->hides_floats);
           if ((counts && last_write[place] >= timeline.when(*moment).first) ||
               dies_before_backward_sweep(program, memory, place))
             return true;
@@ -76,7 +77,8 @@ void take(Program& program, const Snapshot& snapshot, llvm::ArrayRef<Value*> arg
   if (!length) refuse_unknown_length(rule, snapshot.argument, "which is overwritten later");
 
   const std::string name = base_of(original)->name;
-  Value* copy = builder.array(original->pointee(), length, "saved_" + (name.empty() ? "input" : name));
+  Value* copy =
+      builder.array(original->pointee(), length, "saved_" + (name.empty() ? "input" : name));
   copy->op->kept = true;
   copy->op->zeroed = !original->pointee()->is_real();
   copy->op->comment = "For the reverse rule of " + rule.external->name + ", as it changes later.";
@@ -136,7 +138,8 @@ bool inline_reverse_rules(Program& program) {
   for (Op* call : calls) {
     const Values results = inline_foreign(program, call->external->adjoint->code->root(),
                                           call->operands(), Builder(call));
-    for (const auto& [old, value] : llvm::zip(call->results, results)) old->replace_uses_with(value);
+    for (const auto& [old, value] : llvm::zip(call->results, results))
+      old->replace_uses_with(value);
     call->erase();
   }
   return !calls.empty();

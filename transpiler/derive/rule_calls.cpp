@@ -1,6 +1,6 @@
 #include "transpiler/derive/rule_calls.h"
 
-#include "transpiler/derive/shadow_objects.h"
+#include "transpiler/derive/objects.h"
 #include "transpiler/ir/clone.h"
 #include "transpiler/optimize/passes.h"
 
@@ -16,19 +16,13 @@ std::size_t slot_of(const Rule::Form& form, std::size_t i) {
 
 Value* stated_length(Program& program, const Rule::Form& form, llvm::ArrayRef<Value*> arguments,
                      Function& length, const Builder& builder) {
-  // Straight-line arithmetic can be repeated in the backward sweep, where a call would be cached.
-  Program flat;
-  import_function(flat, length);
-  while (tidy_locally(flat) || inline_calls(flat, [](const Op&) { return true; })) {
-  }
   Values operands;
   for (const auto& parameter : length.body.arguments) operands.push_back(zero(parameter->type));
   for (std::size_t i = 0; i < form.listed.size(); ++i) {
-    const Value* parameter = flat.root().body.argument(slot_of(form, i));
-    if (!parameter->users.empty())
-      operands[parameter->index] = fit_argument(builder, arguments[i], parameter->type);
+    const Value* parameter = length.body.argument(slot_of(form, i));
+    operands[parameter->index] = fit_argument(builder, arguments[i], parameter->type);
   }
-  return inline_foreign(program, flat.root(), operands, builder)[0];
+  return inline_formula(program, length, operands, builder);
 }
 
 Value* evident_length(Value* pointer, const Builder& builder) {
@@ -66,6 +60,15 @@ Values inline_foreign(Program& program, const Function& function, llvm::ArrayRef
     });
   }
   return results;
+}
+
+Value* inline_formula(Program& program, Function& formula, llvm::ArrayRef<Value*> arguments,
+                      const Builder& builder) {
+  Program flat;
+  import_function(flat, formula);
+  while (tidy_locally(flat) || inline_calls(flat, [](const Op&) { return true; })) {
+  }
+  return inline_foreign(program, flat.root(), arguments, builder)[0];
 }
 
 Parameter::Passing passing_of(const Rule& rule, std::size_t i) {

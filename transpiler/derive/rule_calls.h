@@ -12,6 +12,10 @@ Value* fit_argument(const Builder& builder, Value* value, const Type* wanted);
 Values inline_foreign(Program& program, const Function& function, llvm::ArrayRef<Value*> arguments,
                       const Builder& builder);
 
+/// Inlines a function that computes one number, as arithmetic that can be folded and repeated.
+Value* inline_formula(Program& program, Function& formula, llvm::ArrayRef<Value*> arguments,
+                      const Builder& builder);
+
 /// How many objects argument `i` points to in a call with `arguments`, if the rule states that, or
 /// takes a reference, or the argument is plainly the start of an array. Otherwise null.
 Value* argument_length(Program& program, const Rule& rule, llvm::ArrayRef<Value*> arguments,

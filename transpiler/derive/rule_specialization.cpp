@@ -70,7 +70,8 @@ class Specializer {
 
     for (const Value* operand : call_.operands()) root_.add_parameter(operand->type, "");
     for (const auto& [i, operand] : llvm::enumerate(call_.operands()))
-      if (is_listed(form_, i)) derivatives_[i] = root_.add_parameter(without_const(operand->type), "");
+      if (is_listed(form_, i))
+        derivatives_[i] = root_.add_parameter(without_const(operand->type), "");
 
     Function& body = import_function(code_, *form_.body);
     body.inactive = false;
@@ -129,10 +130,9 @@ class Specializer {
     });
     if (opened) forget_derivation(code_);
     return inline_calls(code_, [&](const Op& call) {
-             return call.parent->owner().in_library && &call.parent->owner() == &root_ &&
-                    (rule_.in_library || !call.external || call.callee->in_library ||
-                     split.touches(call));
-           });
+      return &call.parent->owner() == &root_ &&
+             (rule_.in_library || !call.external || call.callee->in_library || split.touches(call));
+    });
   }
 
   bool needs_linear_code() const { return request_.is_reverse() || request_.width > 0; }
@@ -204,7 +204,8 @@ class Specializer {
   std::vector<Op*> accesses_through(const Value* shadow) const {
     std::vector<Op*> accesses;
     walk(root_.body, [&](Op& op) {
-      if (op.is_access() && op.operand(0)->pointee()->is_real() && origin_of(op.operand(0)) == shadow)
+      if (op.is_access() && op.operand(0)->pointee()->is_real() &&
+          origin_of(op.operand(0)) == shadow)
         accesses.push_back(&op);
     });
     return accesses;
@@ -235,7 +236,8 @@ class Specializer {
     const Op* around = writes.back()->parent_op();
     if (!clears(writes.back()) || (around && around->is(OpKind::If))) return false;
     return around || (!is_handed_on && llvm::none_of(writes, sets)) ||
-           call_.operand(i)->pointee()->is_real() == (passing_of(rule_, i) != Parameter::Passing::Value);
+           (call_.operand(i)->pointee()->is_real() &&
+            passing_of(rule_, i) != Parameter::Passing::Value);
   }
 
   /// A missing shadow reads as zeros and forgets what it is given, unless the rule computes in it.

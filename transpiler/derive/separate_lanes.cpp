@@ -1,7 +1,7 @@
 #include "transpiler/derive/separate_lanes.h"
 
+#include "transpiler/derive/objects.h"
 #include "transpiler/derive/rule_calls.h"
-#include "transpiler/derive/shadow_objects.h"
 
 namespace adjoin {
 namespace {
@@ -66,25 +66,30 @@ void SeparateLanes::fill(const Builder& builder, Value* table, Value* pointer) {
       "lane");
 }
 
+const Type* SeparateLanes::narrow_type(const Value* pointer) const {
+  if (tables_.lookup(pointer) == pointer) return pointer->pointee()->lane;
+  const bool is_adjacent = layout_.is_batched(pointer) && !layout_.is_apart(pointer);
+  return is_adjacent ? pointer_to(pointer->pointee()->lane) : pointer->type;
+}
+
 Value* SeparateLanes::copy_to_table(const Builder& builder, Value* pointer) {
-  const Type* type = tables_.lookup(pointer) == pointer ? pointer->pointee()->lane
-                     : layout_.is_batched(pointer) && !layout_.is_apart(pointer)
-                         ? pointer_to(pointer->pointee()->lane)
-                         : pointer->type;
-  Value* table = builder.local(table_type(type), pointer->name);
+  Value* table = builder.local(table_type(narrow_type(pointer)), pointer->name);
   fill(builder, table, pointer);
   return table;
 }
 
-bool SeparateLanes::is_batched_number(const Value* value) const {
-  return value->type->is_real() && (layout_.is_batched(value) || gathered_.contains(value));
+void SeparateLanes::copy_table(const Builder& builder, Value* to, Value* from) const {
+  const auto copy = [&](const Builder& body, Value* lane) {
+    body.store(body.lane(to, lane), body.load(body.lane(from, lane)));
+  };
+  builder.repeat(constant(int_type(), width_), copy, "lane");
 }
 
 /// `body` gets the operands of `op` but for adjacent shadows, and returns what gives the results.
 void SeparateLanes::for_each_lane(Op& op, Body body) {
   const Builder builder(&op);
   for (Value* operand : op.operands())
-    if (is_batched_number(operand)) spilled_[operand] = builder.spill(operand);
+    if (operand->type->is_real() && is_batched(operand)) spilled_[operand] = builder.spill(operand);
   Values holders;
   for (const auto& result : op.results) {
     holders.push_back(result->type->is_pointer()
@@ -112,20 +117,20 @@ void SeparateLanes::for_each_lane(Op& op, Body body) {
 
   for (const auto& [holder, result] : llvm::zip(holders, op.results)) {
     if (result->type->is_pointer()) continue;
-    // The old result stays, with the new type, so that the layout still knows it.
     Op* load = builder.make(OpKind::Load, {holder}, holder->pointee());
     load->linear = load->result()->linear = true;
     gathered_.insert(load->result());
     result->replace_uses_with(load->result());
   }
-  replaced_.push_back(&op);
+  replaced_.insert(&op);
 }
 
 void SeparateLanes::allocate(Op& op) {
   const Builder builder(&op);
   Op* block = builder.make_like(op, op.operands());
   Value* count = op.counts().empty() ? nullptr : constant(long_type(), 1);
-  for (Value* factor : op.counts()) count = builder.at(block).mul(count, builder.at(block).cast(factor, long_type()));
+  for (Value* factor : op.counts())
+    count = builder.at(block).mul(count, builder.at(block).cast(factor, long_type()));
   if (!count)
     block->result()->type = pointer_to(lanes_of(op.result()->pointee(), width_));
   else if (op.cache || op.is(OpKind::TapeAllocate))
@@ -133,13 +138,13 @@ void SeparateLanes::allocate(Op& op) {
   else
     block->set_operands({builder.at(block).mul(count, constant(long_type(), width_))});
   blocks_[op.result()] = {block->result(), count};
-  replaced_.push_back(&op);
+  replaced_.insert(&op);
 }
 
 void SeparateLanes::visit(Op& op) {
   if (op.is(OpKind::Local) || op.is(OpKind::TapeAllocate)) return allocate(op);
   const bool gives_pointer = !op.results.empty() && op.result()->type->is_pointer();
-  if (op.is_pure() && gives_pointer) return replaced_.push_back(&op);
+  if (op.is_pure() && gives_pointer) return static_cast<void>(replaced_.insert(&op));
 
   const Builder builder(&op);
   if (!op.results.empty() && !layout_.is_batched(op.result()) && !op.linear) {
@@ -148,10 +153,13 @@ void SeparateLanes::visit(Op& op) {
       operands.push_back(in_lane(builder, operand, zero(int_type())));
     Value* first = builder.make_like(op, operands)->result();
     for (Op* user : llvm::to_vector(op.result()->users))
-      if (!user->is(OpKind::Opaque) || !user->results.empty() || !user->external->inactive)
-        user->set_operand(llvm::find(user->operands(), op.result()) - user->operands().begin(), first);
-    for (Op* check : llvm::to_vector(op.result()->users)) visit(*check);
-    return replaced_.push_back(&op);
+      if (!op.is_read() || !user->is(OpKind::Opaque) || !user->results.empty() ||
+          !user->external->inactive)
+        user->set_operand(llvm::find(user->operands(), op.result()) - user->operands().begin(),
+                          first);
+    for (Op* check : llvm::to_vector(op.result()->users))
+      if (!has_replaced(check)) visit(*check);
+    return static_cast<void>(replaced_.insert(&op));
   }
   for_each_lane(op, [&](const Builder& inside, Value*, Values& operands) {
     return scalar_copy(inside, op, operands);
@@ -187,7 +195,8 @@ void SeparateLanes::repeat_call(Op& call) {
   for_each_lane(call, [&](const Builder& inside, Value* lane, Values& operands) {
     const auto transfer = [&](std::size_t i, Value* length, LaneTransfer how) {
       inside.repeat(length, [&](const Builder& body, Value* k) {
-        transfer_lane(body, body.offset(operands[i], k), body.offset(call.operand(i), k), lane, how);
+        transfer_lane(body, body.offset(operands[i], k), body.offset(call.operand(i), k), lane,
+                      how);
       });
     };
     const auto only_adds = [&](std::size_t i) { return external.adjoint && external.only_adds[i]; };

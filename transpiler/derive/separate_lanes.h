@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/SetVector.h>
+
 #include "transpiler/derive/lane_layout.h"
 #include "transpiler/ir/builder.h"
 
@@ -26,10 +28,18 @@ class SeparateLanes {
   void fill(const Builder& builder, Value* table, Value* pointer);
   Value* table_of(const Value* pointer) const { return tables_.lookup(pointer); }
   Value* copy_to_table(const Builder& builder, Value* pointer);
+  void copy_table(const Builder& builder, Value* to, Value* from) const;
+  /// The type that `pointer` has in one lane.
+  const Type* narrow_type(const Value* pointer) const;
   const Type* table_type(const Type* pointer) const {
     return lanes_of(without_const(pointer), width_);
   }
 
+  /// Whether `value` has lanes. This also knows the values that have been made here.
+  bool is_batched(const Value* value) const {
+    return layout_.is_batched(value) || gathered_.contains(value);
+  }
+  bool has_replaced(Op* op) const { return replaced_.contains(op); }
   /// Erases what has been rewritten. Nothing else may still use it.
   void finish();
 
@@ -39,7 +49,6 @@ class SeparateLanes {
   Value* in_lane(const Builder& builder, Value* value, Value* lane) const;
   void allocate(Op& op);
   void for_each_lane(Op& op, Body body);
-  bool is_batched_number(const Value* value) const;
 
   /// Where the first lane's objects start, and how many each lane has.
   struct Block {
@@ -54,7 +63,7 @@ class SeparateLanes {
   llvm::DenseMap<const Value*, Block> blocks_;
   llvm::DenseMap<const Value*, Value*> spilled_;
   llvm::DenseSet<const Value*> gathered_;
-  std::vector<Op*> replaced_;
+  llvm::SetVector<Op*> replaced_;
 };
 
 }  // namespace adjoin

@@ -8,11 +8,14 @@ namespace adjoin {
 /// Stands for the tape until `plan_caches` knows which one is meant.
 inline Value* pending_tape() { return zero(pointer_to(tape_type())); }
 
-/// A blank object of `primal`'s type, with its sizes.
-Value* new_shadow(const Builder& builder, Value* primal, const std::string& name);
+/// A blank object of `primal`'s type, or `length` of them, with its sizes.
+Value* new_shadow(const Builder& builder, Value* primal, const std::string& name,
+                  Value* length = nullptr);
 /// Gives the vectors in `shadow` the sizes of those in `primal`, and no less capacity, so that
 /// later they move their elements only when their primals do.
 void match_shape(const Builder& builder, Value* shadow, Value* primal);
+/// Likewise, in a way that the backward sweep takes back.
+void follow_shape(const Builder& builder, Value* shadow, Value* primal);
 /// Copies the tangents and pointers of `from` into `to`, which has the right shape.
 void copy_shadow(const Builder& builder, Value* to, Value* from, Value* primal);
 /// Adds each tangent of `shadow`, times its twin in `weights`, to what reverse mode differentiates.

@@ -25,6 +25,7 @@ void NestedDerivatives::complete(Function* function) {
 
 void NestedDerivatives::define(Function& derivative) {
   const Request& request = *derivative.request;
+  if (!request.primal) return;  // It could not be lowered, which has its own error.
   Op& refusal = *derivative.body.front();
   complete(request);
   try {

@@ -33,7 +33,15 @@ std::vector<std::string_view> pass_names() {
                                          "transpose",
                                          "release_unchanged_adjoints",
                                          "plan_caches",
-                                         "check_arguments"};
+                                         "check_arguments",
+                                         "choose_rules",
+                                         "forget_derivation",
+                                         "drop_needless_checks",
+                                         "save_rule_inputs",
+                                         "batch",
+                                         "inline_reverse_rules",
+                                         "build_driver",
+                                         "defer_backward_sweep"};
   llvm::append_range(names, optional_pass_names());
   return names;
 }

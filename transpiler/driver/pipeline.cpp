@@ -1,11 +1,18 @@
 #include "transpiler/driver/pipeline.h"
 
+#include "transpiler/derive/batch.h"
 #include "transpiler/derive/check_arguments.h"
 #include "transpiler/derive/fuse_sweeps.h"
 #include "transpiler/derive/hoist_cached_loads.h"
 #include "transpiler/derive/independent_loops.h"
 #include "transpiler/derive/linearize.h"
+#include "transpiler/derive/map_driver.h"
+#include "transpiler/derive/matrix_drivers.h"
+#include "transpiler/derive/nesting.h"
 #include "transpiler/derive/plan_caches.h"
+#include "transpiler/derive/pullback.h"
+#include "transpiler/derive/reverse_rules.h"
+#include "transpiler/derive/rule_expansion.h"
 #include "transpiler/derive/unused_slopes.h"
 #include "transpiler/optimize/passes.h"
 
@@ -46,7 +53,8 @@ void inline_active_calls(Program& program, const Entry& entry, const PassRunner&
   };
   do {
     tidy(program, run);
-  } while (run("inline_active_calls", program, one_round));
+  } while (run("drop_needless_checks", program, drop_needless_checks) ||
+           run("inline_active_calls", program, one_round));
 }
 
 /// Removes what symbolic zeros have made needless, but leaves each loop and branch with its twin.
@@ -58,8 +66,9 @@ void prune(Program& program, const PassRunner& run) {
   }
 }
 
-void reverse(Program& program, const PassRunner& run) {
+void reverse(Program& program, const Request& request, const PassRunner& run) {
   BackwardFunctions backward;
+  run("save_rule_inputs", program, save_rule_inputs);
   prune(program, run);
   run("simplify_control", program, simplify_control);
   run("share_expressions", program, share_expressions);
@@ -69,21 +78,20 @@ void reverse(Program& program, const PassRunner& run) {
   run("transpose", program, [&](Program& p) { return transpose(p, backward); });
   // Prune before saving, or an adjoint that nobody reads would still cost a cache.
   prune(program, run);
-  run("fuse_sweeps", program, fuse_sweeps);
+  if (request.mode != Request::Mode::Pullback) run("fuse_sweeps", program, fuse_sweeps);
   run("hoist_cached_loads", program, hoist_cached_loads);
   run("plan_caches", program,
       [&](Program& p) { return plan_caches(p, backward, run.is_enabled("recompute")); });
 }
 
-}  // namespace
-
-Program differentiate(const Request& request, const PassRunner& run) {
-  Program program;
+void build_derivative(Program& program, const Request& request, const PassRunner& run, Use use) {
   const Entry entry = add_entry(program, request);
   const auto with_entry = [&](bool (*pass)(Program&, const Entry&)) {
     return [&entry, pass](Program& p) { return pass(p, entry); };
   };
   run("lower", program, [](Program&) { return true; });
+  run("choose_rules", program, [&](Program& p) { return choose_rules(p, request.is_reverse()); });
+  run("forget_derivation", program, forget_derivation);
   run("stop_inactive_functions", program, stop_inactive_functions);
   inline_active_calls(program, entry, run);
   run("specialize_calls", program, with_entry(specialize_calls));
@@ -99,12 +107,49 @@ Program differentiate(const Request& request, const PassRunner& run) {
     });
   }
   run("linearize", program, with_entry(linearize));
-  if (request.is_reverse()) reverse(program, run);
-
+  if (request.is_reverse()) reverse(program, request, run);
+  if (request.width > 0) {
+    prune(program, run);
+    run("batch", program, [&](Program& p) { return batch(p, entry, use == Use::AsOutput); });
+  }
+  run("inline_reverse_rules", program, inline_reverse_rules);
   run("check_arguments", program, with_entry(check_arguments));
+}
+
+void build_driver(Program& program, const Request& request, const PassRunner& run, Use use) {
+  Function& root = program.add_function(request.name);
+  root.location = request.location;
+  program.exact = request.exact;
+  const Function& declared = *request.signature;
+  for (const auto& [argument, parameter] : llvm::zip(declared.body.arguments, declared.parameters))
+    root.add_parameter(argument->type, argument->name, parameter);
+
+  const auto sweep = [&](const Request& own) {
+    Program derivative = differentiate(own, run, use);
+    // The driver checks the user's arguments once, and makes the shadows itself.
+    rewrite(derivative.root().body, [](Op& op) {
+      if (op.external && op.external->only_checks_overlap && !op.location) op.erase();
+    });
+    return derivative;
+  };
+  run("build_driver", program, [&](Program& p) {
+    request.mode == Request::Mode::Map ? build_map(p, request)
+                                       : build_matrix_driver(p, request, sweep);
+    return true;
+  });
+}
+
+}  // namespace
+
+Program differentiate(const Request& request, const PassRunner& run, Use use) {
+  Program program;
+  (request.is_driver() ? build_driver : build_derivative)(program, request, run, use);
   optimize(program, run);
   if (run("sum_in_registers", program, sum_in_registers)) optimize(program, run);
   run("mark_simd_loops", program, mark_simd_loops);
+  if (request.mode == Request::Mode::Pullback)
+    run("defer_backward_sweep", program,
+        [&](Program& p) { return defer_backward_sweep(p, request); });
   return program;
 }
 

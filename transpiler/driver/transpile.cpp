@@ -1,5 +1,6 @@
 #include "transpiler/driver/transpile.h"
 
+#include "transpiler/driver/nested_derivatives.h"
 #include "transpiler/driver/pipeline.h"
 #include "transpiler/emit/emit.h"
 #include "transpiler/frontend/requests.h"
@@ -10,9 +11,11 @@ std::optional<Transpiled> transpile(const ParseOptions& input, const std::string
                                     const PassOptions& passes) {
   OutputFile output(include_path);
   const PassRunner run(passes);
+  NestedDerivatives nested(run);
   const ParseResult parsed =
       for_each_request(input, [&](const Request& request, const IsMacro& is_macro) {
-        Program program = differentiate(request, run);
+        nested.complete(request);
+        Program program = differentiate(request, run, Use::AsOutput);
         output.add(request, program, is_macro);
       });
   if (!parsed.ok) return std::nullopt;

@@ -13,7 +13,7 @@ std::vector<Function*> prepare_functions(Program& program, Initializers& initial
   for (std::size_t i = 0; i < functions.size(); ++i) {
     prepare(*functions[i], initializers);
     walk(functions[i]->body, [&](Op& op) {
-      if (calls_helper(op) && !llvm::is_contained(functions, op.callee))
+      if (op.callee && !op.external && !llvm::is_contained(functions, op.callee))
         functions.push_back(op.callee);
     });
   }
@@ -36,6 +36,7 @@ Helpers describe_helpers(llvm::ArrayRef<Function*> functions, FileScope& file) {
   }
   for (const Function* function : functions) {
     walk(function->body, [&](Op& op) {
+      if (op.is(OpKind::Global) && op.callee) op.text = helpers.at(op.callee).name;
       for (std::size_t i = 0; calls_helper(op) && i < op.operands().size(); ++i)
         if (op.operand(i)->is_constant()) helpers.at(op.callee).by_reference[i] = false;
     });

@@ -6,10 +6,6 @@ namespace adjoin {
 
 namespace {
 
-bool wraps_array(const Type* type) {
-  return type->fields.size() == 1 && type->fields[0].access == Field::Access::Elements;
-}
-
 bool holds_by_value(const Type* type, const Type* part) {
   type = without_extents(type);
   return type == part || (wraps_array(type) && holds_by_value(type->fields[0].type, part));

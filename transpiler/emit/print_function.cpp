@@ -70,7 +70,10 @@ void FunctionPrinter::print_return() {
   if (results.empty()) return;
   for (std::size_t i = 1; i < results.size(); ++i)
     line(further_results_[i - 1] + " = " + expressions_.converted(results[i]).argument());
-  const Type* type = helper_ ? results[0]->type : context_.request.result_type;
+  const Request& request = context_.request;
+  const Type* type = helper_                 ? results[0]->type
+                     : request.pullback_type ? request.pullback_type
+                                             : request.result_type;
   if (type->is_scalar() || !results[0]->type->is_pointer())
     return line("return " + expressions_.converted(results[0], type).text);
   const Variable* local = variables_.of(results[0]);

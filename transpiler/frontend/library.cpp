@@ -2,6 +2,7 @@
 #include <clang/Sema/Overload.h>
 #include <clang/Sema/Template.h>
 #include <clang/Sema/TemplateDeduction.h>
+#include <llvm/Support/Path.h>
 
 #include "transpiler/frontend/lowering.h"
 
@@ -28,6 +29,21 @@ QualType first_floating_parameter(const FunctionDecl* function) {
   return {};
 }
 
+/// The argument for a rule that is a template: its function's own, or else a floating type of it.
+QualType template_argument_for(const FunctionDecl* function) {
+  const clang::TemplateArgumentList* own = function->getTemplateSpecializationArgs();
+  if (own && own->size() > 0 && own->get(0).getKind() == clang::TemplateArgument::Type &&
+      !in_library(function))
+    return own->get(0).getAsType();
+  if (const QualType real = first_floating_parameter(function); !real.isNull()) return real;
+  for (const clang::ParmVarDecl* parameter : function->parameters()) {
+    const QualType type = parameter->getType();
+    if (type->isPointerType() && type->getPointeeType()->isRealFloatingType())
+      return type->getPointeeType().getCanonicalType().getUnqualifiedType();
+  }
+  return {};
+}
+
 const FunctionDecl* instantiate(clang::Sema& sema, const clang::NamedDecl* tangent, QualType real) {
   const auto* generic = dyn_cast<clang::FunctionTemplateDecl>(tangent);
   if (!generic) return llvm::cast<FunctionDecl>(tangent);
@@ -45,21 +61,25 @@ const FunctionDecl* instantiate(clang::Sema& sema, const clang::NamedDecl* tange
 
 bool fits(const FunctionDecl* tangent, const std::vector<bool>& has_tangent,
           const FunctionDecl* primal) {
-  if (has_tangent.size() != primal->getNumParams() || has_object(primal)) return false;
+  const unsigned first = has_object(primal) ? 1 : 0;
+  if (has_tangent.size() != primal->getNumParams() + first) return false;
   unsigned next = 0;
   for (unsigned i = 0; i < has_tangent.size(); next += has_tangent[i++] ? 2 : 1) {
-    if (!clang::ASTContext::hasSameUnqualifiedType(tangent->getParamDecl(next)->getType(),
-                                                   primal->getParamDecl(i)->getType()))
-      return false;
+    const QualType own = tangent->getParamDecl(next)->getType();
+    const QualType wanted =
+        i < first
+            ? llvm::cast<clang::CXXMethodDecl>(primal)->getFunctionObjectParameterReferenceType()
+            : primal->getParamDecl(i - first)->getType();
+    if (!clang::ASTContext::hasSameUnqualifiedType(own, wanted)) return false;
   }
   return true;
 }
 
-/// The functions of this name in a namespace below `adjoin::detail`.
-clang::UnresolvedSet<4> find_models(clang::ASTContext& context, const char* family,
-                                    const std::string& name) {
+/// The functions of this name in a namespace.
+clang::UnresolvedSet<4> find_in(clang::ASTContext& context, std::initializer_list<const char*> path,
+                                const std::string& name) {
   const clang::DeclContext* scope = context.getTranslationUnitDecl();
-  for (const char* part : {"adjoin", "detail", family})
+  for (const char* part : path)
     scope = scope ? scope->lookup(&context.Idents.get(part)).find_first<clang::NamespaceDecl>()
                   : nullptr;
   clang::UnresolvedSet<4> found;
@@ -102,64 +122,61 @@ std::string Lowering::library_name(const FunctionDecl* function) const {
 }
 
 const Rule* Lowering::rule_for(const FunctionDecl* function) {
-  if (is_inactive(function)) return nullptr;
+  const auto [entry, is_new] = rules_.try_emplace(function->getCanonicalDecl());
+  Rule& rule = entry->second;
+  if (!is_new || is_inactive(function)) return rule.form_for(true) ? &rule : nullptr;
+
   const std::string name = in_library(function) ? library_name(function) : "";
+  std::vector<std::tuple<Rule::Form*, const Annotations::Rule*, const FunctionDecl*>> found;
+  rule.in_library = true;
   // Later rules come first, so that the user's replace Adjoin's.
-  for (const Annotations::Rule& rule : llvm::reverse(annotations_.rules)) {
+  for (const Annotations::Rule& annotation : llvm::reverse(annotations_.rules)) {
     const auto matches = [&](const clang::NamedDecl* primal) {
       return names(primal, function) || (in_library(primal) && primal->getNameAsString() == name);
     };
-    if (llvm::none_of(rule.primals, matches)) continue;
-    const FunctionDecl* tangent =
-        instantiate(sema, rule.tangent, first_floating_parameter(function));
-    if (tangent && fits(tangent, rule.has_tangent, function)) return lower_rule(rule, tangent);
+    std::optional<Rule::Form>& form = annotation.is_reverse ? rule.reverse : rule.forward;
+    const bool is_overruled =
+        annotation.is_reverse && !rule.in_library && in_library(annotation.tangent);
+    if (form || is_overruled || llvm::none_of(annotation.primals, matches)) continue;
+    const FunctionDecl* instance =
+        instantiate(sema, annotation.tangent, template_argument_for(function));
+    if (!instance || !fits(instance, annotation.has_tangent, function)) continue;
+    form = {nullptr, annotation.has_tangent, {}, annotation.lists_return};
+    rule.in_library &= in_library(annotation.tangent);
+    found.emplace_back(&*form, &annotation, instance);
   }
-  return nullptr;
-}
+  if (found.empty()) return nullptr;
 
-const Rule* Lowering::lower_rule(const Annotations::Rule& annotation, const FunctionDecl* tangent) {
-  if (const auto known = rules_.find(tangent); known != rules_.end()) return &known->second;
-  const Location location = locate(context, annotation.location);
-  const FunctionDecl* definition = definition_of(tangent);
-  if (!definition) throw InputError(location, "this rule has no body");
-  Rule& rule = rules_[tangent];
-  rule.has_tangent = annotation.has_tangent;
-  Function& wrapper = *(rule.body = &helpers_.emplace_back());
-  wrapper.name = tangent->getNameAsString();
-  wrapper.in_library = true;
-  Builder builder(wrapper.body);
-  auto hidden = std::make_shared<SourcePoint>(*location);
-  hidden->in_library = true;  // Messages and comments skip the wrapper, and name the call.
-  builder.location = hidden;
-  wrapper.location = location;
-  try {
-    Function& body = function(definition);
-    Values arguments;
-    for (const clang::ParmVarDecl* parameter : definition->parameters().drop_back()) {
-      const QualType declared = parameter->getType();
-      const Type* type = types.lower(declared.getNonReferenceType());
-      const bool is_input =
-          !declared->isReferenceType() || declared->getPointeeType().isConstQualified();
-      if (!type->is_scalar() || !is_input || (type->is_pointer() && reaches_floats(type)))
-        throw InputError(locate(context, parameter->getLocation()),
-                         "rules for arrays, classes and output parameters are not supported yet");
-      arguments.push_back(wrapper.add_parameter(type, ""));
-      if (declared->isReferenceType()) {
-        Value* copy = builder.local(type, "");
-        builder.store(copy, std::exchange(arguments.back(), copy));
-      }
+  // A rule calls its own function, so it must be known before its body is lowered.
+  for (const auto& [form, annotation, instance] : found) lower_rule(*form, *annotation, instance);
+  find_batched(rule, function);
+  if (const FunctionDecl* own = in_library(function) ? nullptr : definition_of(function)) {
+    try {
+      rule.primal = &this->function(own);
+    } catch (const InputError&) {
+      rule.primal = nullptr;  // That may be just why it has a rule.
     }
-    const Type* real = types.lower(definition->getReturnType());
-    if (!real->is_float()) throw InputError(location, "a rule must return a floating value");
-    arguments.push_back(builder.local(real, ""));
-    Op* call = builder.make(OpKind::Call, arguments, real);
-    call->callee = &body;
-    wrapper.body.yield()->set_operands({call->result(), builder.load(arguments.back())});
-  } catch (const InputError&) {
-    rule.body = nullptr;
-    throw;
   }
   return &rule;
+}
+
+void Lowering::lower_rule(Rule::Form& form, const Annotations::Rule& annotation,
+                          const FunctionDecl* instance) {
+  const FunctionDecl* definition = definition_of(instance);
+  if (!definition) throw InputError(locate(context, annotation.location), "this rule has no body");
+  for (const clang::Expr* length : annotation.lengths)
+    form.lengths.push_back(lower_length(definition, length));
+  form.body = &function(definition);
+}
+
+void Lowering::find_batched(Rule& rule, const FunctionDecl* function) const {
+  const auto batched = find_in(context, {"adjoin", "batched"}, function->getNameAsString());
+  if (batched.empty()) return;
+  const clang::SourceManager& sources = context.getSourceManager();
+  const llvm::StringRef file =
+      sources.getFilename(sources.getFileLoc((*batched.begin())->getLocation()));
+  rule.batched_name = "adjoin::batched::" + function->getNameAsString();
+  rule.batched_header = "adjoin/" + llvm::sys::path::filename(file).str();
 }
 
 const FunctionDecl* Lowering::model_for(const FunctionDecl* function) {
@@ -177,8 +194,9 @@ const FunctionDecl* Lowering::model_for(const FunctionDecl* function) {
   for (const clang::ParmVarDecl* parameter : function->parameters())
     if (!is_std(parameter->getType().getNonReferenceType()->getAsCXXRecordDecl(), "allocator"))
       parameters.push_back(parameter->getType());
-  const auto models = method ? find_models(context, "vector_model", vector_model_name(method))
-                             : find_models(context, "function_model", library_name(function));
+  const auto models =
+      method ? find_in(context, {"adjoin", "detail", "vector_model"}, vector_model_name(method))
+             : find_in(context, {"adjoin", "detail", "function_model"}, library_name(function));
   if (models.empty()) return nullptr;
 
   const clang::SourceLocation where = function->getLocation();

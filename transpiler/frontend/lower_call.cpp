@@ -98,7 +98,8 @@ Value* FunctionLowering::call(const clang::CallExpr& e, Value* destination) {
 
 Value* FunctionLowering::call(CallSite site) {
   const llvm::SaveAndRestore location(b_.location, at(site.expression->getExprLoc()));
-  if (const std::optional<Value*> result = intrinsic(site)) return *result;
+  if (const std::optional<Value*> result = site.lowered.empty() ? intrinsic(site) : std::nullopt)
+    return *result;
   const FunctionDecl* callee = site.callee;
   const bool is_library = in_library(callee);
   if (site.is_virtual || unit_.rule_for(callee)) return opaque_call(site, nullptr);
@@ -113,10 +114,10 @@ Value* FunctionLowering::call(CallSite site) {
       isa<clang::CXXConstructorDecl>(callee) && site.destination->pointee()->is_opaque();
   const FunctionDecl* definition =
       stays_closed || builds_opaque ? nullptr : unit_.definition_of(model ? model : callee);
-  if (!definition) return opaque_call(site, nullptr);
   Function* function = nullptr;
   try {
-    function = &unit_.function(definition);
+    function = definition ? &unit_.function(definition) : unit_.declared_derivative(callee);
+    if (!function) return opaque_call(site, nullptr);
   } catch (const InputError& failure) {
     return opaque_call(site, &failure);
   }
@@ -179,6 +180,10 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
   if (is_one_of(name, {"prefetch", "assume", "unreachable"})) return nullptr;
   if (name == "stop_gradient")
     return b_.pure(OpKind::StopGradient, {argument(0)}, type_of(site.expression));
+  if (name == "has_derivative") {
+    Value* shadow = b_.load(argument(0));
+    return b_.make(OpKind::HasDerivative, {shadow}, bool_type())->result();
+  }
   if (name == "set_vector_size")
     return done(b_.make(OpKind::VectorResize, {argument(0), argument(1)}));
   if (is_one_of(name, {"memcpy", "memmove", "memset"})) {
@@ -225,8 +230,11 @@ Values FunctionLowering::lower_arguments(const CallSite& site, bool scalars_by_v
     const bool is_declared = site.callee && i < site.callee->getNumParams();
     const QualType declared = is_declared ? site.callee->getParamDecl(i)->getType() : e->getType();
     const Type* type = type_of(e);
+    Value* given = site.lowered.empty() ? nullptr : site.lowered[i];
     if (e->isPRValue() && !type->is_scalar())
-      return {temporary(e), pointer_to(type, declared.isTriviallyCopyableType(unit_.context))};
+      return {given ? given : temporary(e),
+              pointer_to(type, declared.isTriviallyCopyableType(unit_.context))};
+    if (given) return {given, unit_.types.lower(declared)};
     if (e->isPRValue()) return {value(e), unit_.types.lower(declared)};
     const bool is_input = declared.getNonReferenceType().isConstQualified() || e->isXValue();
     if (scalars_by_value && is_input && type->is_scalar()) return {b_.load(address(e)), type};
@@ -276,7 +284,7 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
   const std::string name = is_library ? unit_.library_name(callee) : callee->getNameAsString();
   auto external = std::make_shared<External>();
   external->name = name;
-  external->rule = unit_.rule_for(callee);
+  external->rule = site.is_virtual ? nullptr : unit_.rule_for(callee);
   while (!external->rule && !site.arguments.empty() &&
          isa<clang::CXXDefaultArgExpr>(site.arguments.back()))
     site.arguments.pop_back();
@@ -287,7 +295,8 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
                                    is_one_of(name, {"cref", "tie", "minmax"}) ||
                                    (result->isPointerOrReferenceType() && !has_object(callee) &&
                                     result->getPointeeType()->isScalarType());
-  const Values operands = lower_arguments(site, !may_keep_references, *external);
+  const Values operands =
+      lower_arguments(site, !may_keep_references && (is_library || !external->rule), *external);
   if (!spell_call(site, *external)) {
     if (!failure)
       refuse(site.expression, "a call of '" + name + "', which generated code cannot name");
@@ -324,6 +333,11 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
                           ? External::Reach::Anything
                           : External::Reach::Arguments;
     external->throws &= !is_function_of_numbers;
+  }
+
+  if (external->rule && external->rule->in_library && !is_library) {
+    external->reach = External::Reach::Arguments;
+    external->throws = false;
   }
 
   external->refusal = "cannot differentiate '" + name + "': ";

@@ -29,24 +29,6 @@ std::string identifier_for(const clang::FunctionDecl& function) {
   }
 }
 
-/// Leaves a body that refuses to be differentiated or printed. Callers that were lowered while
-/// this function was, through recursion, still point here.
-void replace_with_refusal(Function& function, const Type* result, const InputError& failure) {
-  function.body.yield()->set_operands({});
-  while (!function.body.empty()) function.body.yield()->preceding()->erase();
-  auto external = std::make_shared<External>();
-  external->refusal = failure.cause.message;
-  Builder builder(function.body);
-  builder.location = failure.cause.location;
-  Op* op = builder.make(OpKind::Opaque, {}, result->is_scalar() ? result : nullptr);
-  for (const auto& argument : function.body.arguments) {
-    op->add_operand(argument.get());
-    external->operand_types.push_back(argument->type);
-  }
-  op->external = external;
-  if (result->is_scalar()) function.body.yield()->add_operand(op->result());
-}
-
 }  // namespace
 
 Lowering::Lowering(clang::Sema& sema, const Annotations& annotations)
@@ -75,7 +57,8 @@ Function& Lowering::function(const clang::FunctionDecl* definition) {
       FunctionLowering(*this, *definition, lowered.function).lower_body();
     } catch (const InputError& failure) {
       lowered.failure = failure;
-      replace_with_refusal(lowered.function, types.lower(definition->getReturnType()), failure);
+      FunctionLowering::replace_with_refusal(lowered.function,
+                                             types.lower(definition->getReturnType()), failure);
     }
   }
   if (lowered.failure) throw InputError(*lowered.failure);
@@ -134,8 +117,48 @@ void FunctionLowering::lower_body() {
 }
 
 void FunctionLowering::lower_as_result(const Expr* value) {
+  // The lengths of a template's rule name the template's own parameters.
+  if (const clang::FunctionDecl* pattern = declaration_.getTemplateInstantiationPattern())
+    for (const auto [general, own] : llvm::zip(pattern->parameters(), declaration_.parameters()))
+      variables_[general] = variables_.lookup(own);
   function_.body.yield()->add_operand(this->value(value));
   run_cleanups(0);
+}
+
+/// Callers that were lowered while this function was, through recursion, still point here.
+void FunctionLowering::replace_with_refusal(Function& function, const Type* result,
+                                            const InputError& failure) {
+  function.body.yield()->set_operands({});
+  while (!function.body.empty()) function.body.yield()->preceding()->erase();
+  auto external = std::make_shared<External>();
+  external->refusal = failure.cause.message;
+  external->reasons = failure.notes;
+  Builder builder(function.body);
+  builder.location = failure.cause.location;
+  Op* op = builder.make(OpKind::Opaque, {}, result->is_scalar() ? result : nullptr);
+  for (const auto& argument : function.body.arguments) {
+    op->add_operand(argument.get());
+    external->operand_types.push_back(argument->type);
+  }
+  op->external = external;
+  if (result->is_scalar()) function.body.yield()->add_operand(op->result());
+}
+
+void FunctionLowering::lower_as_call() {
+  const auto stand_in = [&](QualType type) {
+    return new (unit_.context)
+        clang::OpaqueValueExpr(declaration_.getLocation(), type.getNonLValueExprType(unit_.context),
+                               Expr::getValueKindForType(type));
+  };
+  CallSite site{.callee = &declaration_,
+                .expression = stand_in(declaration_.getReturnType()),
+                .object = this_};
+  for (const clang::ParmVarDecl* parameter : declaration_.parameters()) {
+    site.lowered.push_back(function_.body.argument(site.arguments.size() + (this_ ? 1 : 0)));
+    site.arguments.push_back(stand_in(parameter->getType()));
+  }
+  if (result_ && !result_->op) site.destination = result_;
+  if (Value* result = call(site)) function_.body.yield()->add_operand(result);
 }
 
 void FunctionLowering::bind_captures() {

@@ -26,7 +26,9 @@ class Lowering {
   Lowering(clang::Sema& sema, const Annotations& annotations);
 
   /// Throws `InputError` if the primal cannot be lowered.
-  Request request(const DerivativeAnnotation& annotation);
+  const Request& request(const DerivativeAnnotation& annotation);
+  /// A stand-in for a declared derivative that has no definition yet; null for other functions.
+  Function* declared_derivative(const clang::FunctionDecl* function);
 
   /// Throws `InputError` if the body uses something that the IR cannot express.
   Function& function(const clang::FunctionDecl* definition);
@@ -47,12 +49,19 @@ class Lowering {
     Function function;
     std::optional<InputError> failure;
   };
-  const Rule* lower_rule(const Annotations::Rule& rule, const clang::FunctionDecl* tangent);
-  Function* lower_length(const clang::FunctionDecl* primal, const clang::Expr* length);
+  void lower_rule(Rule::Form& form, const Annotations::Rule& annotation,
+                  const clang::FunctionDecl* instance);
+  void find_batched(Rule& rule, const clang::FunctionDecl* function) const;
+  Function* lower_length(const clang::FunctionDecl* owner, const clang::Expr* length);
+  Function& lower_primal(const DerivativeAnnotation& annotation);
+  void describe_parameters(Request& request, const DerivativeAnnotation& annotation);
 
   const Annotations& annotations_;
   std::map<const clang::FunctionDecl*, Lowered> functions_;
-  std::map<const clang::FunctionDecl*, Rule> rules_;
+  std::map<const clang::FunctionDecl*, Rule> rules_;  // By the function that they are for.
+  std::map<const DerivativeAnnotation*, Request> requests_;
+  std::map<const DerivativeAnnotation*, InputError> failures_;
+  std::map<const clang::FunctionDecl*, Function> declared_;
   std::deque<Function> helpers_;
 };
 
@@ -70,6 +79,11 @@ class FunctionLowering {
   void lower_body();
   /// Makes the function return `value`, an expression over the parameters.
   void lower_as_result(const clang::Expr* value);
+  /// Makes the function call its own declaration, as other code would.
+  void lower_as_call();
+  /// Leaves a body that refuses to be differentiated or printed.
+  static void replace_with_refusal(Function& function, const Type* result,
+                                   const InputError& failure);
 
  private:
   using Expr = clang::Expr;
@@ -96,6 +110,7 @@ class FunctionLowering {
     llvm::SmallVector<const Expr*, 4> arguments = {};
     Value* destination = nullptr;  // Where a result of class type is built.
     bool is_virtual = false;
+    Values lowered = {};  // The arguments, if they need no lowering.
   };
 
   // lower_function.cpp

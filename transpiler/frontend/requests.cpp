@@ -22,11 +22,21 @@ Parameter describe(const clang::ParmVarDecl& parameter, TypeLowering& types) {
   return described;
 }
 
+const Type* argument_type(QualType declared, TypeLowering& types) {
+  const Type* type = types.lower(declared);
+  return type->is_scalar() ? type : pointer_to(type);
+}
+
 void describe_shadow(RequestedParameter& requested, const clang::ParmVarDecl& shadow,
-                     TypeLowering& types) {
+                     QualType unbatched, TypeLowering& types) {
   requested.shadow = describe(shadow, types);
-  const Type* type = types.lower(shadow.getType());
-  requested.shadow_type = type->is_scalar() ? type : pointer_to(type);
+  requested.shadow_type = argument_type(shadow.getType(), types);
+  if (unbatched.isNull()) return;
+  requested.batched_type = requested.shadow_type;
+  // Lanes are a class, so even those of one number come by address.
+  requested.shadow_type = requested.shadow.passing == Parameter::Passing::Object
+                              ? pointer_to(types.lower(unbatched))
+                              : types.lower(unbatched);
 }
 
 void describe_definition(Request& request, const clang::FunctionDecl& derivative,
@@ -59,33 +69,51 @@ Function* Lowering::lower_length(const clang::FunctionDecl* primal, const clang:
   return &function;
 }
 
-Request Lowering::request(const DerivativeAnnotation& annotation) {
-  const clang::FunctionDecl& derivative = *annotation.derivative;
-  Request request;
-  request.mode = static_cast<Request::Mode>(annotation.kind);
-  request.location = locate(context, annotation.location);
-  if (!annotation.primal->hasBody()) {
-    throw InputError(request.location, "nested derivatives are not supported yet",
-                     {{locate(context, annotation.primal->getLocation()),
-                       "'" + annotation.primal->getNameAsString() + "' is itself a derivative"}});
-  }
-  request.name = derivative.getNameAsString();
-  request.primal_name = annotation.primal->getNameAsString();
-  request.strong_zero = annotation.strong_zero;
-  request.exact = annotation.exact;
-  request.result_type = types.lower(annotation.primal->getReturnType());
-  request.returns_result = !derivative.getReturnType()->isVoidType();
-  if (annotation.primal->getReturnType()->isPointerOrReferenceType() &&
-      (annotation.lists_return || annotation.primal->getReturnType()->isReferenceType())) {
-    throw InputError(
-        request.location,
-        "the derivative of a function that returns a pointer or a reference is not supported",
-        {{nullptr, "differentiate a function that returns the value itself"}});
-  }
-  describe_definition(request, derivative, types);
-  request.primal = &function(annotation.primal);
+/// What has no body of its own, or has a rule, is reached through a call like any other.
+Function& Lowering::lower_primal(const DerivativeAnnotation& annotation) {
+  const clang::FunctionDecl* primal = annotation.primal;
+  if (primal->hasBody() && !rule_for(primal) && annotation.kind != DerivativeAnnotation::Kind::Map)
+    return function(primal);
+  Function& caller = helpers_.emplace_back();
+  FunctionLowering(*this, *primal, caller).lower_as_call();
+  caller.never_inline = false;
+  return caller;
+}
 
-  unsigned next = 0;
+Function* Lowering::declared_derivative(const clang::FunctionDecl* function) {
+  const auto annotation = llvm::find_if(annotations_.derivatives, [&](const auto& each) {
+    return each.derivative->getCanonicalDecl() == function->getCanonicalDecl();
+  });
+  if (annotation == annotations_.derivatives.end()) return nullptr;
+  const auto [entry, is_new] = declared_.try_emplace(annotation->derivative);
+  Function& stand_in = entry->second;
+  if (!is_new) return &stand_in;
+
+  const FunctionLowering signature(*this, *annotation->derivative, stand_in);
+  const std::string refusal = "cannot differentiate '" + stand_in.name + "'";
+  const auto refuse = [&](const std::string& reason, const Remark& note) {
+    FunctionLowering::replace_with_refusal(stand_in, types.lower(function->getReturnType()),
+                                           InputError(stand_in.location, refusal + reason, {note}));
+  };
+  if (annotation->kind == DerivativeAnnotation::Kind::Pullback) {
+    refuse(", which is a pullback", {nullptr, "call its ADJOIN_REVERSE derivative instead"});
+    return &stand_in;
+  }
+  // This is the body that it has while it is being derived itself.
+  refuse(
+      " in the course of deriving it",
+      {nullptr, "a function cannot depend on its own derivative; give the inner use a copy of it"});
+  try {
+    stand_in.request = &request(*annotation);
+  } catch (const InputError& error) {
+    refuse(", which has an error", error.cause);
+  }
+  return &stand_in;
+}
+
+void Lowering::describe_parameters(Request& request, const DerivativeAnnotation& annotation) {
+  const clang::FunctionDecl& derivative = *annotation.derivative;
+  unsigned next = request.mode == Request::Mode::Map ? 1 : 0;
   for (const auto& [index, listed] : llvm::enumerate(annotation.parameters)) {
     RequestedParameter& requested = request.parameters.emplace_back();
     requested.role = static_cast<RequestedParameter::Role>(listed.role);
@@ -95,17 +123,67 @@ Request Lowering::request(const DerivativeAnnotation& annotation) {
     requested.declared = describe(*derivative.getParamDecl(next++), types);
     requested.declared.location = request.primal->parameters[index].location;
     requested.declared.overlap_group = listed.overlap_group;
-    if (listed.role != ListedParameter::Role::Listed) continue;
-    const clang::ParmVarDecl& shadow = *derivative.getParamDecl(next++);
-    // A declaration alone does not instantiate the types of its parameters.
-    static_cast<void>(
-        sema.isCompleteType(shadow.getLocation(), shadow.getType().getNonReferenceType()));
-    describe_shadow(requested, shadow, types);
+    if (listed.role == ListedParameter::Role::Listed && !request.is_driver())
+      describe_shadow(requested, *derivative.getParamDecl(next++), listed.unbatched_shadow, types);
   }
   if (annotation.lists_return || request.mode == Request::Mode::Gradient)
     request.result.role = RequestedParameter::Role::Listed;
-  if (next < derivative.getNumParams())
-    describe_shadow(request.result, *derivative.getParamDecl(next), types);
+  if (!request.is_driver()) {
+    if (next < derivative.getNumParams())
+      describe_shadow(request.result, *derivative.getParamDecl(next),
+                      annotation.unbatched_result_shadow, types);
+    return;
+  }
+
+  Function& signature = helpers_.emplace_back();
+  const unsigned first = request.mode == Request::Mode::Map ? 1 : 0;
+  for (const auto [i, parameter] : llvm::enumerate(derivative.parameters())) {
+    std::string name = parameter->getName().str();
+    if (name.empty() && i >= first && i < next)
+      name = request.primal->body.argument(i - first)->name;
+    if (name.empty()) name = i < first ? "count" : i >= next ? "result" : "unused";
+    signature.add_parameter(argument_type(parameter->getType(), types), name,
+                            describe(*parameter, types));
+  }
+  request.signature = &signature;
+}
+
+const Request& Lowering::request(const DerivativeAnnotation& annotation) {
+  const auto [entry, is_new] = requests_.try_emplace(&annotation);
+  Request& request = entry->second;
+  // A stand-in may keep the address of a request that is still being filled in.
+  if (!is_new && !failures_.contains(&annotation)) return request;
+  if (!is_new) throw InputError(failures_.at(&annotation));
+
+  const clang::FunctionDecl& derivative = *annotation.derivative;
+  request.mode = static_cast<Request::Mode>(annotation.kind);
+  request.location = locate(context, annotation.location);
+  request.name = derivative.getNameAsString();
+  request.primal_name = annotation.primal->getNameAsString();
+  request.width = annotation.width;
+  request.order = annotation.order;
+  request.strong_zero = annotation.strong_zero;
+  request.exact = annotation.exact;
+  request.result_type = types.lower(annotation.primal->getReturnType());
+  if (request.mode == Request::Mode::Pullback)
+    request.pullback_type = types.lower(derivative.getReturnType());
+  request.returns_result = !derivative.getReturnType()->isVoidType() && !request.pullback_type;
+  describe_definition(request, derivative, types);
+  try {
+    if (annotation.primal->getReturnType()->isPointerOrReferenceType() &&
+        (annotation.lists_return || annotation.primal->getReturnType()->isReferenceType())) {
+      throw InputError(
+          request.location,
+          "the derivative of a function that returns a pointer or a reference is not supported",
+          {{nullptr, "differentiate a function that returns the value itself"}});
+    }
+    request.primal = &lower_primal(annotation);
+    describe_parameters(request, annotation);
+  } catch (const InputError& error) {
+    request.primal = nullptr;
+    failures_.emplace(&annotation, error);
+    throw;
+  }
   return request;
 }
 

@@ -11,6 +11,7 @@ std::string joined(llvm::ArrayRef<std::string> parts) { return llvm::join(parts,
 
 /// How many template arguments the call itself spells out.
 std::size_t written_template_arguments(const clang::Expr* call) {
+  if (!llvm::isa<clang::CallExpr>(call)) return SIZE_MAX;
   const clang::Expr* callee = llvm::cast<clang::CallExpr>(call)->getCallee()->IgnoreParenImpCasts();
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(callee)) return name->getNumTemplateArgs();
   const auto* member = dyn_cast<clang::MemberExpr>(callee);

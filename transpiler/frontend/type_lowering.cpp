@@ -93,6 +93,12 @@ bool is_std(const CXXRecordDecl* record, llvm::StringRef name) {
   return record && record->isInStdNamespace() && record->getName() == name;
 }
 
+bool is_runtime(const CXXRecordDecl* record, llvm::StringRef name) {
+  const auto* space =
+      record ? llvm::dyn_cast<clang::NamespaceDecl>(record->getDeclContext()) : nullptr;
+  return space && space->getName() == "adjoin" && record->getName() == name && in_library(record);
+}
+
 TypeLowering::TypeLowering(const clang::ASTContext& context, bool from_global_scope)
     : context_(context), policy_(context.getLangOpts()), from_global_scope_(from_global_scope) {
   policy_.SuppressUnwrittenScope = true;
@@ -126,6 +132,11 @@ const Type* TypeLowering::lower(QualType type) {
   }
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (!record) return lower_opaque(type);
+  if (is_runtime(record, "Tape")) return tape_type();
+  if (is_runtime(record, "Lanes")) {
+    const auto& arguments = llvm::cast<Specialization>(record)->getTemplateArgs();
+    return lanes_of(lower(arguments[0].getAsType()), arguments[1].getAsIntegral().getZExtValue());
+  }
   // A vector that is only ever named is never instantiated.
   if (const QualType element = vector_element(*record); !element.isNull())
     return lower_vector(type, element);

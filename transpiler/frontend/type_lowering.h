@@ -48,5 +48,7 @@ class TypeLowering {
 
 /// Whether `record` is the standard library's class or class template of this name.
 bool is_std(const clang::CXXRecordDecl* record, llvm::StringRef name);
+/// Likewise for Adjoin's runtime.
+bool is_runtime(const clang::CXXRecordDecl* record, llvm::StringRef name);
 
 }  // namespace adjoin

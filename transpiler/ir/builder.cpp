@@ -102,6 +102,12 @@ Op* Builder::call(Function& callee, llvm::ArrayRef<Value*> arguments) const {
   return op;
 }
 
+Value* Builder::array(const Type* type, Value* count, std::string name) const {
+  Value* first = local(type, std::move(name));
+  if (!count->is_constant(1)) first->op->add_operand(count);
+  return first;
+}
+
 Value* Builder::spill(Value* value, std::string name) const {
   Value* holder = local(value->type, std::move(name));
   store(holder, value);
@@ -156,8 +162,9 @@ Value* Builder::guarded(Value* condition, llvm::function_ref<Value*(const Builde
   return result;
 }
 
-Op* Builder::repeat(Value* count, llvm::function_ref<void(const Builder&, Value*)> body) const {
-  Op* loop = make_for(zero(count->type), count);
+Op* Builder::repeat(Value* count, llvm::function_ref<void(const Builder&, Value*)> body,
+                    std::string index_name) const {
+  Op* loop = make_for(zero(count->type), count, std::move(index_name));
   body(at(loop->body()), loop->body().argument(0));
   return loop;
 }

@@ -58,6 +58,8 @@ class Builder {
   Value* spill(Value* value, std::string name = "") const;
 
   Value* local(const Type* type, std::string name, bool zeroed = false) const;
+  /// A local of `count` objects.
+  Value* array(const Type* type, Value* count, std::string name) const;
   Value* load(Value* pointer) const;
   Op* store(Value* pointer, Value* value) const;
   Value* vector_data(Value* vector) const;
@@ -71,7 +73,8 @@ class Builder {
   Value* guarded(Value* condition, llvm::function_ref<Value*(const Builder&)> then,
                  Value* otherwise) const;
   /// Runs `body` for each index below `count`.
-  Op* repeat(Value* count, llvm::function_ref<void(const Builder&, Value*)> body) const;
+  Op* repeat(Value* count, llvm::function_ref<void(const Builder&, Value*)> body,
+             std::string index_name = "i") const;
 
  private:
   Op* before_;

@@ -130,8 +130,11 @@ struct External {
   /// It does nothing unless two of its operands overlap.
   bool only_checks_overlap = false;
   const Rule* rule = nullptr;
-  /// Of a linear operation that has no text: what its transpose runs.
-  std::shared_ptr<const Adjoint> adjoint;
+  // The rest describes a linear operation.
+  std::vector<bool> is_derivative;         // For each operand.
+  std::shared_ptr<const Adjoint> adjoint;  // It has no text, and stands for this reverse rule.
+  std::vector<bool> only_adds;  // For each operand of that: it is the shadow of an input.
+  bool follows_call = false;    // The call that the rule is for comes just before it.
 };
 
 /// What an operation has besides its operands, results and regions.
@@ -149,7 +152,7 @@ struct Attributes {
   bool zeroed = false;          // Local, Allocate, TapeAllocate.
   bool shadow = false;          // Holds or reshapes derivatives, so the backward sweep needs it.
   bool cache = false;           // Local: made by `plan_caches`.
-  bool kept = false;  // Local: holds a copy that the backward sweep reads.
+  bool kept = false;            // Local: holds a copy that the backward sweep reads.
   bool unaligned = false;       // Load, Store, Accumulate: the memory is really bytes.
   bool reversed = false;        // For.
   bool independent = false;     // For: the linear work of its iterations may run in any order.

@@ -38,6 +38,7 @@ struct Request {
   std::vector<std::size_t> order;
   /// Of a driver: a function with its declared parameters.
   const Function* signature = nullptr;
+  const Type* pullback_type = nullptr;
   bool strong_zero = false;
   bool exact = false;
 

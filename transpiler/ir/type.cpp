@@ -122,6 +122,10 @@ const Type* lanes_of(const Type* lane, std::uint64_t width) {
   return &lanes;
 }
 
+bool wraps_array(const Type* type) {
+  return type->fields.size() == 1 && type->fields[0].access == Field::Access::Elements;
+}
+
 const Type* without_lanes(const Type* type) {
   while (type->is_lanes()) type = type->lane;
   return type;

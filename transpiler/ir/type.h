@@ -94,6 +94,8 @@ bool same_shape(const Type* a, const Type* b);
 const Type* without_const(const Type* type);
 /// The element of an array of any rank; other types are returned as they are.
 const Type* without_extents(const Type* type);
+/// Whether it is a std::array or lanes, which are indexed like the array inside them.
+bool wraps_array(const Type* type);
 /// What is in the innermost lanes of `type`; other types are returned as they are.
 const Type* without_lanes(const Type* type);
 /// Whether `type` has a part of this kind, not looking behind pointers.

@@ -26,6 +26,9 @@ bool promote_locals(Program& program);
 /// Rewrites `malloc`, `memcpy`, `memmove` and `memset` in terms of the types that they act on.
 bool type_raw_memory(Program& program);
 
+/// One round of the passes that need no analysis of memory, for code outside the pipeline.
+bool tidy_locally(Program& program);
+
 /// Folds constants and applies small rewrites to single operations. Leaves regions as they are.
 bool simplify_expressions(Program& program);
 /// Removes branches that are decided, and values that a loop or branch only passes along.

@@ -36,7 +36,8 @@ class Liveness {
     if (op.is_pure() || op.is_read() || op.is_allocation() || !op.regions.empty() ||
         op.is(OpKind::Yield))
       return false;
-    if (op.is(OpKind::Call) || op.is(OpKind::Opaque) || op.is(OpKind::Seed)) return true;
+    if (op.is(OpKind::Call) || op.is(OpKind::Opaque) || op.is(OpKind::Seed) || op.is(OpKind::Pause))
+      return true;
     Value* base = base_of(op.operand(0));
     if (base->defined_by(OpKind::VectorData)) base = base_of(base->op->operand(0));
     if (!base->defined_by(OpKind::Local)) return true;

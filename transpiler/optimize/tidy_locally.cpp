@@ -1,0 +1,13 @@
+#include "transpiler/optimize/passes.h"
+
+namespace adjoin {
+
+bool tidy_locally(Program& program) {
+  bool changed = false;
+  for (const auto pass :
+       {promote_locals, simplify_expressions, simplify_control, remove_dead_code, split_locals})
+    changed |= pass(program);
+  return changed || type_raw_memory(program);
+}
+
+}  // namespace adjoin
