@@ -50,6 +50,7 @@ TYPED_TEST(LanesOf, KeepsStrongZeros) {
   using T = std::remove_extent_t<decltype(TypeParam::lanes)>;
   constexpr T infinity = std::numeric_limits<T>::infinity();
   const TypeParam a = ramp<TypeParam>(0);
+  EXPECT_EQ(strong_multiply(a, a * infinity)[0], 0);
   const TypeParam product = strong_multiply(infinity, a), quotient = strong_divide(a, T(0));
   for (int lane = 0; lane < a.size(); ++lane) {
     EXPECT_EQ(product[lane], lane == 0 ? 0 : infinity);
@@ -63,6 +64,7 @@ TEST(NestedLanes, ShareTheShallowerOperandBetweenOuterLanes) {
   const Lanes<Inner, 2> result = nested * Inner{{1, 10, 100}} + 0.5;
   EXPECT_EQ(result[0][2], 300.5);
   EXPECT_EQ(result[1][1], 50.5);
+  EXPECT_EQ(strong_multiply(nested, nested)[1][2], 36);
   EXPECT_EQ(sum_lanes(nested)[2], 9);
   EXPECT_EQ(sum_lanes<1>(nested)[1], 15);
   EXPECT_EQ((broadcast<5, 1>(nested[1])[2][4]), 6);

@@ -13,13 +13,13 @@ constexpr T stop_gradient(T value) {
 
 /// `a * b`, but zero if either is zero, even if the other is infinite or NaN.
 template <class T>
-constexpr T strong_multiply(T a, T b) {
+constexpr std::enable_if_t<std::is_arithmetic_v<T>, T> strong_multiply(T a, T b) {
   return a == 0 || b == 0 ? T(0) : a * b;
 }
 
 /// `a / b`, but zero if `a` is zero.
 template <class T>
-constexpr T strong_divide(T a, T b) {
+constexpr std::enable_if_t<std::is_arithmetic_v<T>, T> strong_divide(T a, T b) {
   return a == 0 ? T(0) : a / b;
 }
 

@@ -18,6 +18,8 @@ struct Lanes {
   static constexpr int size() { return W; }
   constexpr T& operator[](std::size_t lane) { return lanes[lane]; }
   constexpr const T& operator[](std::size_t lane) const { return lanes[lane]; }
+  constexpr T* data() { return lanes; }
+  constexpr const T* data() const { return lanes; }
   constexpr T* begin() { return lanes; }
   constexpr const T* begin() const { return lanes; }
   constexpr T* end() { return lanes + W; }
