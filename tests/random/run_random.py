@@ -26,6 +26,7 @@ ROOT = HERE.parents[1]
 FLAGS = ["-std=c++20", f"-I{HERE}", "-w"]
 # Both make a read of uninitialised memory give a wrong answer, where it might have found zero.
 DEFAULT_COMPILER = "clang++-22 -O0 -ftrivial-auto-var-init=pattern"
+CASE_NAME = re.compile(r"\bp\d+_[a-z_]*[a-z](?=_\d|$)")
 RUN_ENVIRONMENT = {**os.environ, "MALLOC_PERTURB_": "165"}
 
 
@@ -120,7 +121,7 @@ def blame(cases: Sequence[Case], printed: str, source: Path) -> dict[str, str]:
     by_name = {case.name for case in cases}
     owners: list[str | None] = [None]  # By line: the case that was named last.
     for line in source.read_text(encoding="utf-8").splitlines():
-        named = re.search(r"\bp\d+_[a-z_]*[a-z](?=_\d|$)", line)
+        named = CASE_NAME.search(line)
         owners.append(named[0] if named and named[0] in by_name else owners[-1])
     blamed: dict[str, str] = {}
     for error in re.split(r"^(?=.*\berror: )", printed, flags=re.MULTILINE):
@@ -128,6 +129,10 @@ def blame(cases: Sequence[Case], printed: str, source: Path) -> dict[str, str]:
             if owner := owners[min(int(number), len(owners) - 1)]:
                 blamed.setdefault(owner, error)
                 break
+        # An internal error has no location, but names a function.
+        named = CASE_NAME.search(error) if "internal error" in error else None
+        if named and named[0] in by_name:
+            blamed.setdefault(named[0], error)
     return blamed
 
 
