@@ -11,7 +11,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 LENGTH = 10
-FEATURES = ("calls", "heap", "integers", "jumps", "memory", "pointers", "structs", "vectors")
+# Those with many kinds of statement weigh more, so that each kind turns up.
+FEATURES = {
+    "calls": 1.5,
+    "heap": 0.7,
+    "integers": 0.7,
+    "jumps": 1,
+    "memory": 1,
+    "pointers": 1,
+    "structs": 1,
+    "vectors": 1.5,
+}
 PARAMETERS = "const T* x, T* y, T s, T& u, int n"
 
 Lines = list[str]
@@ -186,7 +196,7 @@ class Function:
             return self.loop(depth - 1)
         if depth > 0 and self.chance(0.15):
             return self.branch(depth - 1)
-        if self.features and self.chance(0.45):
+        if self.features and self.chance(0.55):
             special: dict[str, Callable[[], Lines]] = {
                 "calls": self.call,
                 "heap": lambda: self.heap_scope(max(depth - 1, 0)),
@@ -197,7 +207,8 @@ class Function:
                 "structs": self.struct_operation,
                 "vectors": self.vector_operation,
             }
-            return special[self.rng.choice(self.features)]()
+            weights = [FEATURES[feature] ** 2 for feature in self.features]
+            return special[self.rng.choices(self.features, weights)[0]]()
         if self.chance(0.1):
             return self.local()
         operator = self.rng.choice(["=", "=", "+=", "+=", "-=", "*="])
@@ -352,12 +363,7 @@ class Function:
         return ["template <class T>", *braced(f"{attribute}T {name}({PARAMETERS})", body)]
 
 
-def write_program(seed: int, name: str) -> Lines:
-    """Returns the template `name`, after any that it calls."""
-    rng = random.Random(seed)
-    # Programs with few features reach the optimisations that any one of the others would block.
-    density = rng.choice([0.05, 0.2, 0.2, 0.45])
-    features = [f for f in FEATURES if rng.random() < density * (1.5 if f == "calls" else 1)]
+def write_functions(rng: random.Random, features: Sequence[str], name: str) -> Lines:
     lines: Lines = []
     callees: list[str] = []
     for number in range(rng.choice([1, 1, 2]) if "calls" in features else 0):
@@ -367,3 +373,17 @@ def write_program(seed: int, name: str) -> Lines:
         lines += function.write(callee, 1, attribute, recursive=rng.random() < 0.3)
         callees.append(callee)
     return lines + Function(rng, features, callees).write(name, 3)
+
+
+def write_program(seed: int, name: str) -> Lines:
+    """Returns the template `name`, after any that it calls."""
+    rng = random.Random(seed)
+    # Programs with few features reach the optimisations that any one of the others would block.
+    density = rng.choice([0.05, 0.2, 0.2, 0.45])
+    features = [f for f, weight in FEATURES.items() if rng.random() < density * weight]
+    # Each order of derivative multiplies the code, so a few long programs would take all the time.
+    most_words = 450 if rng.random() < 0.05 else 200 if "calls" in features else 150
+    while True:
+        lines = write_functions(rng, features, name)
+        if len(re.findall(r"\w+", " ".join(lines))) <= most_words:
+            return lines

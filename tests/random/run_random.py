@@ -136,6 +136,15 @@ def blame(cases: Sequence[Case], printed: str, source: Path) -> dict[str, str]:
     return blamed
 
 
+def split(cases: Sequence[Case], printed: str) -> tuple[Sequence[Case], Sequence[Case]]:
+    """Sets apart the cases of the programs that a failure mentions, or else half of them."""
+    mentioned = set(re.findall(r"\bp\d+", printed))
+    suspects = [case for case in cases if case.chain.program in mentioned]
+    if 0 < len(suspects) < len(cases):
+        return suspects, [case for case in cases if case.chain.program not in mentioned]
+    return cases[: len(cases) // 2], cases[len(cases) // 2 :]
+
+
 class Runner:
     def __init__(self, adjoin: Path, compiler: list[str], work: Path) -> None:
         self.adjoin = adjoin
@@ -188,9 +197,8 @@ class Runner:
         if len(cases) == 1 and not blamed:
             blamed = {cases[0].name: f"status {outcome.status}: {outcome.printed}"}
         if not blamed:
-            half = len(cases) // 2
-            first = self.build(cases[:half], options, f"{stem}0")
-            return first + self.build(cases[half:], options, f"{stem}1")
+            first, second = split(cases, outcome.printed)
+            return self.build(first, options, f"{stem}0") + self.build(second, options, f"{stem}1")
         for case in cases:
             if case.name in blamed:
                 self.fail(case, options, blamed[case.name])
@@ -233,7 +241,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--modes", nargs="+", choices=MODES, default=list(MODES), metavar="MODE", help="%(choices)s"
     )
-    parser.add_argument("--modes-per-program", type=int, default=2, help="default: %(default)s")
+    parser.add_argument("--modes-per-program", type=int, default=1, help="default: %(default)s")
     parser.add_argument("--all-modes", action="store_true", help="give each program every mode")
     parser.add_argument("--batch", type=int, default=160, help="programs in each source file")
     parser.add_argument("--compiler", default=DEFAULT_COMPILER, help="default: %(default)s")
