@@ -67,4 +67,36 @@ bool adjoin_matches_manual(const Problem& problem) {
          agree(problem, "Adjoin's gradient", adjoin.gradient, manual.gradient, tolerance);
 }
 
+bool sweeps_match_manual(const Problem& problem) {
+  if (!problem.sweeps) return true;
+  constexpr double tolerance = 1e-10;
+  const double* x = problem.parameters.data();
+  const std::vector<double> gradient = evaluate(problem, problem.manual).gradient;
+  const std::size_t count = gradient.size();
+
+  std::vector<batch::Lanes> directions(count), adjoints(count);
+  batch::Lanes seeds, tangents;
+  for (int lane = 0; lane < batch::width; ++lane) {
+    seeds[lane] = lane - 2.5;
+    for (std::size_t i = 0; i < count; ++i) directions[i][lane] = std::cos(double(i) * (lane + 1));
+  }
+  problem.sweeps->batched_forward(x, directions.data(), tangents);
+  problem.sweeps->batched_reverse(x, adjoints.data(), seeds);
+
+  std::vector<double> slopes(batch::width), single_tangents(batch::width);
+  for (int lane = 0; lane < batch::width; ++lane) {
+    std::vector<double> direction(count), unscaled(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      direction[i] = directions[i][lane];
+      slopes[lane] += gradient[i] * direction[i];
+      unscaled[i] = adjoints[i][lane] / seeds[lane];
+    }
+    problem.sweeps->forward(x, direction.data(), single_tangents[lane]);
+    if (!agree(problem, "a batched gradient", unscaled, gradient, tolerance)) return false;
+  }
+  return agree(problem, "the tangents", single_tangents, slopes, tolerance) &&
+         agree(problem, "the batched tangents", {tangents.begin(), tangents.end()}, slopes,
+               tolerance);
+}
+
 }  // namespace benchmarks

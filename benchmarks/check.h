@@ -1,4 +1,4 @@
-// Checks that what the benchmarks time is right. Both report a failure on standard error.
+// Checks that what the benchmarks time is right. Each reports a failure on standard error.
 #pragma once
 
 #include "problem.h"
@@ -12,5 +12,9 @@ bool manual_matches_differences(const Problem& problem);
 /// Compares Adjoin's gradient with the manually derived one, and both their values with the
 /// primal's.
 bool adjoin_matches_manual(const Problem& problem);
+
+/// Compares each lane of the problem's other sweeps, if it has them, with the manually derived
+/// gradient.
+bool sweeps_match_manual(const Problem& problem);
 
 }  // namespace benchmarks

@@ -1,6 +1,6 @@
-// Checks each problem, then times its primal and both its gradients. With --check, it only checks,
-// on small sizes. It takes Google Benchmark's flags; scripts/benchmark turns its output into
-// ratios.
+// Checks each problem, then times its primal, both its gradients and its other sweeps. With
+// --check, it only checks, on small sizes. It takes Google Benchmark's flags; scripts/benchmark
+// turns its output into ratios.
 #include <adjoin/adjoin.h>
 #include <benchmark/benchmark.h>
 
@@ -50,10 +50,36 @@ void add_gradient(const Problem& problem, const char* version, const Gradient& g
       });
 }
 
+/// Times a forward sweep, whose directions and tangent are each a `Shadow`.
+template <class Shadow, class Sweep>
+void add_forward(const Problem& problem, const char* version, const Sweep& sweep,
+                 Shadow direction) {
+  const std::size_t count = problem.parameters.size();
+  add(problem.name + "/" + version, problem.input_bytes + count * sizeof(Shadow),
+      [&, directions = std::vector<Shadow>(count, direction)] {
+        Shadow tangent;
+        return sweep(problem.parameters.data(), directions.data(), tangent);
+      });
+}
+
+void add_sweeps(const Problem& problem, const Sweeps& sweeps) {
+  const batch::Lanes ones = adjoin::broadcast<batch::width>(1.0);
+  add_forward(problem, "forward", sweeps.forward, 1.0);
+  add_forward(problem, "batched_forward", sweeps.batched_forward, ones);
+  const std::size_t count = problem.parameters.size();
+  add(problem.name + "/batched_reverse", problem.input_bytes + count * sizeof(batch::Lanes),
+      [&, ones, shadow = std::vector<batch::Lanes>(count)]() mutable {
+        std::fill(shadow.begin(), shadow.end(), batch::Lanes{});
+        return sweeps.batched_reverse(problem.parameters.data(), shadow.data(), ones);
+      });
+}
+
 int check_only() {
   int status = 0;
   for (const Problem& problem : make_problems(Size::small))
-    if (!manual_matches_differences(problem) || !adjoin_matches_manual(problem)) status = 1;
+    if (!manual_matches_differences(problem) || !adjoin_matches_manual(problem) ||
+        !sweeps_match_manual(problem))
+      status = 1;
   return status;
 }
 
@@ -61,11 +87,12 @@ int check_and_time() {
   keep_freed_memory();
   const std::vector<Problem> problems = make_problems(Size::full);
   for (const Problem& problem : problems) {
-    if (!adjoin_matches_manual(problem)) return 1;
+    if (!adjoin_matches_manual(problem) || !sweeps_match_manual(problem)) return 1;
     add(problem.name + "/primal", problem.input_bytes,
         [&] { return problem.primal(problem.parameters.data()); });
     add_gradient(problem, "manual", problem.manual);
     add_gradient(problem, "adjoin", problem.adjoin);
+    if (problem.sweeps) add_sweeps(problem, *problem.sweeps);
   }
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

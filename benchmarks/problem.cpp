@@ -23,16 +23,20 @@ std::vector<double> uniform(std::mt19937& random, int count, double low, double 
   return values;
 }
 
-template <class Data>
+template <class Data, class... Sweep>
 Problem make_problem(std::string name, Data data, std::vector<double> parameters,
                      double (*primal)(const Data&, const double*),
                      double (*manual)(const Data&, const double*, double*),
-                     double (*adjoin)(const Data&, const double*, double*)) {
+                     double (*adjoin)(const Data&, const double*, double*), Sweep*... sweeps) {
   const auto shared = std::make_shared<const Data>(std::move(data));
-  return {std::move(name), std::move(parameters),
-          [=](const double* x) { return primal(*shared, x); },
-          [=](const double* x, double* d_x) { return manual(*shared, x, d_x); },
-          [=](const double* x, double* d_x) { return adjoin(*shared, x, d_x); }};
+  Problem problem{std::move(name), std::move(parameters),
+                  [=](const double* x) { return primal(*shared, x); },
+                  [=](const double* x, double* d_x) { return manual(*shared, x, d_x); },
+                  [=](const double* x, double* d_x) { return adjoin(*shared, x, d_x); }};
+  if constexpr (sizeof...(sweeps) > 0)
+    problem.sweeps =
+        Sweeps{[shared, sweeps](auto&&... arguments) { return sweeps(*shared, arguments...); }...};
+  return problem;
 }
 
 Problem make_mixture(Size size, std::mt19937& random) {
@@ -40,7 +44,8 @@ Problem make_mixture(Size size, std::mt19937& random) {
   Data data = size == Size::full ? Data{10000, 16, 32, {}} : Data{37, 3, 11, {}};
   data.x = uniform(random, data.points * data.dimensions, -1, 1);
   auto theta = uniform(random, data.components * (1 + 2 * data.dimensions), -0.5, 0.5);
-  return make_problem("mixture", std::move(data), std::move(theta), loss, manual_grad, loss_grad);
+  return make_problem("mixture", std::move(data), std::move(theta), loss, manual_grad, loss_grad,
+                      loss_forward, loss_batched_forward, loss_batched_reverse);
 }
 
 Problem make_recurrent(Size size, std::mt19937& random) {
@@ -49,7 +54,8 @@ Problem make_recurrent(Size size, std::mt19937& random) {
   data.sequence = uniform(random, (data.steps + 1) * data.features, -1, 1);
   const double scale = 1 / std::sqrt(data.hidden);  // Keeps the recurrence from being chaotic.
   auto theta = uniform(random, data.hidden * (2 * data.features + data.hidden + 1), -scale, scale);
-  return make_problem("recurrent", std::move(data), std::move(theta), loss, manual_grad, loss_grad);
+  return make_problem("recurrent", std::move(data), std::move(theta), loss, manual_grad, loss_grad,
+                      loss_forward, loss_batched_forward, loss_batched_reverse);
 }
 
 Problem make_wave(Size size, std::mt19937& random) {
@@ -84,7 +90,7 @@ Problem make_particles(Size size, std::mt19937& random) {
   data.starts.shrink_to_fit();  // Spare capacity would count as input.
   data.neighbours.shrink_to_fit();
   return make_problem("particles", std::move(data), std::move(positions), energy, manual_grad,
-                      energy_grad);
+                      energy_grad, energy_forward, energy_batched_forward, energy_batched_reverse);
 }
 
 Problem make_logistic(Size size, std::mt19937& random) {

@@ -3,13 +3,23 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "problems/batch.h"
 
 namespace benchmarks {
 
 /// Returns the primal's value, and adds its gradient to the second argument.
 using Gradient = std::function<double(const double*, double*)>;
+
+/// Adjoin's other derivatives. Each takes the parameters, their shadow and the result's shadow.
+struct Sweeps {
+  std::function<double(const double*, const double*, double&)> forward;
+  std::function<double(const double*, const batch::Lanes*, batch::Lanes&)> batched_forward;
+  std::function<double(const double*, batch::Lanes*, const batch::Lanes&)> batched_reverse;
+};
 
 /// A scalar function of `parameters`, with its data bound, and two versions of its gradient.
 struct Problem {
@@ -18,7 +28,8 @@ struct Problem {
   std::function<double(const double*)> primal;
   Gradient manual;
   Gradient adjoin;
-  std::size_t input_bytes = 0;  // The data and the parameters.
+  std::optional<Sweeps> sweeps = {};  // Only where arithmetic, not memory, sets the pace.
+  std::size_t input_bytes = 0;        // The data and the parameters.
 };
 
 /// Small sizes are for checking. They are odd, so that vectorised loops run their remainders.

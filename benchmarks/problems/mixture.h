@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "batch.h"
+
 namespace mixture {
 
 /// The parameters are logits[components], then means and log_scales, each [components, dimensions].
@@ -17,5 +19,12 @@ double loss(const Data& data, const double* theta);
 /// Both return `loss` and add its gradient to `d_theta`.
 double loss_grad(const Data& data, const double* theta, double* d_theta);
 double manual_grad(const Data& data, const double* theta, double* d_theta);
+
+/// Adjoin's other sweeps, which show what a batch costs.
+double loss_forward(const Data& data, const double* theta, const double* d_theta, double& d_loss);
+double loss_batched_forward(const Data& data, const double* theta, const batch::Lanes* d_theta,
+                            batch::Lanes& d_loss);
+double loss_batched_reverse(const Data& data, const double* theta, batch::Lanes* d_theta,
+                            const batch::Lanes& d_loss);
 
 }  // namespace mixture

@@ -27,4 +27,16 @@ double energy(const Data& data, const double* positions) {
 ADJOIN_GRADIENT(energy, positions)
 double energy_grad(const Data& data, const double* positions, double* d_positions);
 
+ADJOIN_FORWARD(energy, positions, return)
+double energy_forward(const Data& data, const double* positions, const double* d_positions,
+                      double& d_energy);
+
+ADJOIN_FORWARD(energy, positions, return, width = batch::width)
+double energy_batched_forward(const Data& data, const double* positions,
+                              const batch::Lanes* d_positions, batch::Lanes& d_energy);
+
+ADJOIN_REVERSE(energy, positions, return, width = batch::width)
+double energy_batched_reverse(const Data& data, const double* positions, batch::Lanes* d_positions,
+                              const batch::Lanes& d_energy);
+
 }  // namespace particles

@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "batch.h"
+
 namespace particles {
 
 /// The potential tapers smoothly to zero at this distance.
@@ -21,5 +23,13 @@ double energy(const Data& data, const double* positions);
 /// Both return `energy` and add its gradient to `d_positions`.
 double energy_grad(const Data& data, const double* positions, double* d_positions);
 double manual_grad(const Data& data, const double* positions, double* d_positions);
+
+/// Adjoin's other sweeps, which show what a batch costs.
+double energy_forward(const Data& data, const double* positions, const double* d_positions,
+                      double& d_energy);
+double energy_batched_forward(const Data& data, const double* positions,
+                              const batch::Lanes* d_positions, batch::Lanes& d_energy);
+double energy_batched_reverse(const Data& data, const double* positions, batch::Lanes* d_positions,
+                              const batch::Lanes& d_energy);
 
 }  // namespace particles

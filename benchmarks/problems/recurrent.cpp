@@ -39,4 +39,15 @@ double loss(const Data& data, const double* theta) {
 ADJOIN_GRADIENT(loss, theta)
 double loss_grad(const Data& data, const double* theta, double* d_theta);
 
+ADJOIN_FORWARD(loss, theta, return)
+double loss_forward(const Data& data, const double* theta, const double* d_theta, double& d_loss);
+
+ADJOIN_FORWARD(loss, theta, return, width = batch::width)
+double loss_batched_forward(const Data& data, const double* theta, const batch::Lanes* d_theta,
+                            batch::Lanes& d_loss);
+
+ADJOIN_REVERSE(loss, theta, return, width = batch::width)
+double loss_batched_reverse(const Data& data, const double* theta, batch::Lanes* d_theta,
+                            const batch::Lanes& d_loss);
+
 }  // namespace recurrent
