@@ -212,10 +212,10 @@ inline void gemv_adjoint(Layout layout, Transpose op, Int m, Int n, Real alpha, 
   scale_vector(rows, beta, d_y, incy);
 }
 
-// ger: a += alpha x y^T
+// ger: a += alpha x y^T. Like gemv, it reads neither vector if the matrix is empty.
 
-ADJOIN_FORWARD_RULE(CBLAS(ger), alpha, x[extent(m, incx)], y[extent(n, incy)],
-                    a[extent(layout, m, n, lda)])
+ADJOIN_FORWARD_RULE(CBLAS(ger), alpha, x[n > 0 ? extent(m, incx) : 0],
+                    y[m > 0 ? extent(n, incy) : 0], a[extent(layout, m, n, lda)])
 inline void ger_tangent(Layout layout, Int m, Int n, Real alpha, Real d_alpha, const Real* x,
                         const Real* d_x, Int incx, const Real* y, const Real* d_y, Int incy,
                         Real* a, Real* d_a, Int lda) {
@@ -226,13 +226,13 @@ inline void ger_tangent(Layout layout, Int m, Int n, Real alpha, Real d_alpha, c
   if (has_derivative(d_y)) CBLAS(ger)(layout, m, n, alpha, x, incx, d_y, incy, d_a, lda);
 }
 
-ADJOIN_REVERSE_RULE(CBLAS(ger), alpha, x[extent(m, incx)], y[extent(n, incy)],
-                    a[extent(layout, m, n, lda)])
+ADJOIN_REVERSE_RULE(CBLAS(ger), alpha, x[n > 0 ? extent(m, incx) : 0],
+                    y[m > 0 ? extent(n, incy) : 0], a[extent(layout, m, n, lda)])
 inline void ger_adjoint(Layout layout, Int m, Int n, Real alpha, Real& d_alpha, const Real* x,
                         Real* d_x, Int incx, const Real* y, Real* d_y, Int incy,
                         [[maybe_unused]] Real* a, Real* d_a, Int lda) {
   if (!has_derivative(d_a)) return;
-  if (has_derivative(d_alpha)) {
+  if (has_derivative(d_alpha) && n > 0) {
     std::vector<Real> d_column(area(m, 1));
     CBLAS(gemv)(layout, CblasNoTrans, m, n, 1, d_a, lda, y, incy, 0, d_column.data(), 1);
     d_alpha += CBLAS(dot)(m, x, incx, d_column.data(), 1);
