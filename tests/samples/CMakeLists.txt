@@ -19,4 +19,8 @@ foreach(digest IN LISTS digests)
   string(REGEX REPLACE "-.*" "" sample ${name})
   add_test(NAME samples.${name} COMMAND Python3::Interpreter
     ${CMAKE_CURRENT_SOURCE_DIR}/check_digest.py ${digest} $<TARGET_FILE:${sample}>)
+  if(sample STREQUAL "mlp_hessian" AND sample_openblas_FOUND)
+    add_test(NAME samples.${name}-blas COMMAND Python3::Interpreter
+      ${CMAKE_CURRENT_SOURCE_DIR}/check_digest.py ${digest} $<TARGET_FILE:${sample}> --blas)
+  endif()
 endforeach()

@@ -69,10 +69,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("digests", type=Path, help="a file in expected/")
     parser.add_argument("sample", help="the program to run")
+    parser.add_argument("flags", nargs=argparse.REMAINDER, help="more flags for it")
     arguments = parser.parse_args()
 
     expected = json.loads(arguments.digests.read_text(encoding="utf-8"))
-    command = [arguments.sample, *expected["flags"], "--json"]
+    command = [arguments.sample, *expected["flags"], *arguments.flags, "--json"]
     output = json.loads(subprocess.check_output(command))
 
     status = 0
