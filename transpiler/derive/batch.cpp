@@ -225,7 +225,7 @@ class Batcher {
 
 bool batch(Program& program, const Entry& entry, bool is_final) {
   const Request& request = entry.request;
-  LaneTypes types(request.width);
+  LaneTypes types(request);
   Values shadows;
   const auto add = [&](Value* shadow, const RequestedParameter& requested) {
     if (!shadow) return;

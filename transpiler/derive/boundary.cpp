@@ -20,7 +20,7 @@ Value* Boundary::enter(std::size_t i, Op* first) {
         program_.root().parameters[argument->index].passing == Parameter::Passing::Value;
     Value* length =
         is_pointer ? stated_length(program_, entry_.request, entry_.arguments, i, first) : nullptr;
-    return new_shadow(builder, argument, "d_" + argument->name, length);
+    return new_shadow(builder, argument, program_.prefix() + argument->name, length);
   }
   if (!shadow) return nullptr;
   if (argument->type->is_float()) {

@@ -36,6 +36,8 @@ Entry add_entry(Program& program, const Request& request) {
   Entry entry{request, {}, {}, nullptr, {}};
   Function& root = program.add_function(request.name);
   root.location = request.location;
+  for (const Function* function : reachable_functions(*request.primal))
+    root.order = std::max(root.order, function->order + 1);
   program.exact = request.exact;
   entry.seeds.reverse = request.is_reverse();
   entry.seeds.result = request.result.role == Role::Listed;
@@ -52,11 +54,12 @@ Entry add_entry(Program& program, const Request& request) {
     if (parameter.declared.overlap_group >= 0)
       shadow.overlap_group =
           parameter.declared.overlap_group + static_cast<int>(request.parameters.size());
-    entry.shadows.back() = root.add_parameter(parameter.shadow_type, "d_" + name, shadow);
+    entry.shadows.back() =
+        root.add_parameter(parameter.shadow_type, program.prefix() + name, shadow);
   }
   if (request.result.shadow_type)
-    entry.result_shadow =
-        root.add_parameter(request.result.shadow_type, "d_result", request.result.shadow);
+    entry.result_shadow = root.add_parameter(request.result.shadow_type,
+                                             program.prefix() + "result", request.result.shadow);
   root.comment = describe(entry);
 
   Builder builder(root.body);

@@ -15,14 +15,15 @@ Type& new_type(Type::Kind kind) {
   return types.back();
 }
 
-std::string new_name(const Type* record) {
+std::string new_name(const Type* record, const Request& request) {
   llvm::StringRef stem = llvm::StringRef(record->name).split('<').first;
   stem = stem.substr(stem.rfind(':') + 1);
   stem.consume_front("Adjoin");
   static std::map<std::string, int> uses;
   const std::string name = "Adjoin" + stem.str() + "Lanes";
   const int number = ++uses[name];
-  return number == 1 ? name : name + std::to_string(number);
+  const std::string numbered = number == 1 ? name : name + std::to_string(number);
+  return request.is_global(numbered) ? new_name(record, request) : numbered;
 }
 
 bool has_lanes(const Field& field) {
@@ -33,7 +34,8 @@ bool has_lanes(const Field& field) {
 
 void LaneTypes::add_parameter(const Type* narrow, const Type* wide) {
   if (!reaches_floats(narrow) || narrow->is_real()) return;
-  const bool is_container = wide ? wide->lane != narrow : !narrow->is_record() || wraps_array(narrow);
+  const bool is_container =
+      wide ? wide->lane != narrow : !narrow->is_record() || wraps_array(narrow);
   if (!is_container || narrow->is_lanes()) {
     stacked_.insert(narrow);
     return;
@@ -68,7 +70,7 @@ const Type* LaneTypes::interleave(const Type* record) {
   Type& wide = new_type(Type::Kind::Record);
   made_[record] = &wide;
   wide.is_mirror = !wraps_array(record);
-  if (wide.is_mirror) wide.name = new_name(record);
+  if (wide.is_mirror) wide.name = new_name(record, request_);
   wide.size = record->size * width_;
   std::vector<Field> fields;
   for (const Field& field : llvm::make_filter_range(record->fields, has_lanes)) {
@@ -94,8 +96,9 @@ std::optional<std::int64_t> LaneTypes::field_index(const Type* record, std::int6
 
 bool LaneTypes::has_stacked_part(const Type* type) const {
   type = without_extents(type);
-  return is_stacked(type) ||
-         llvm::any_of(type->fields, [&](const Field& field) { return has_stacked_part(field.type); });
+  return is_stacked(type) || llvm::any_of(type->fields, [&](const Field& field) {
+           return has_stacked_part(field.type);
+         });
 }
 
 bool LaneTypes::keeps_cast(const Type* from, const Type* to) const {

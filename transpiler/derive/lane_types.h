@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include "transpiler/ir/type.h"
+#include "transpiler/ir/request.h"
 
 namespace adjoin {
 
@@ -13,10 +13,10 @@ namespace adjoin {
 /// Records in the derivative's signature are stacked, as the user has no other way to name them.
 class LaneTypes {
  public:
-  explicit LaneTypes(unsigned width) : width_(width) {}
+  explicit LaneTypes(const Request& request) : request_(request), width_(request.width) {}
 
-  /// Records that a parameter of type `narrow` is declared as `wide`, or, given null, is to have the
-  /// type that a user would declare. This must come before any other use.
+  /// Records that a parameter of type `narrow` is declared as `wide`, or, given null, is to have
+  /// the type that a user would declare. This must come before any other use.
   void add_parameter(const Type* narrow, const Type* wide);
 
   const Type* widen(const Type* type);
@@ -30,6 +30,7 @@ class LaneTypes {
   const Type* interleave(const Type* record);
   bool has_stacked_part(const Type* type) const;
 
+  const Request& request_;
   unsigned width_;
   std::set<const Type*> stacked_;
   std::map<const Type*, const Type*> declared_, made_;

@@ -13,7 +13,11 @@ namespace {
 class Linearizer {
  public:
   Linearizer(Program& program, const Entry& entry)
-      : program_(program), entry_(entry), activity_(program, entry.seeds), rules_(program, entry.request), channels_(last_channel(program) + 1) {}
+      : program_(program),
+        entry_(entry),
+        activity_(program, entry.seeds),
+        rules_(program, entry.request),
+        channels_(last_channel(program) + 1) {}
 
   void run() {
     activity_.check();
@@ -36,7 +40,8 @@ class Linearizer {
     }
     if (!entry_.request.strong_zero) return;
     walk(program_, [](Op& op) {
-      op.strong |= op.linear && (op.is(OpKind::Mul) || op.is(OpKind::Div)) && !op.operand(1)->is_constant();
+      op.strong |=
+          op.linear && (op.is(OpKind::Mul) || op.is(OpKind::Div)) && !op.operand(1)->is_constant();
     });
   }
 
@@ -80,7 +85,7 @@ class Linearizer {
   void define(const Value* primal, Value* derivative) {
     derivatives_[primal] = derivative;
     if (derivative->is_constant() || !derivative->name.empty() || primal->name.empty()) return;
-    derivative->name = "d_" + primal->name;
+    derivative->name = program_.prefix() + primal->name;
     derivative->declared = primal->declared;
   }
 
@@ -210,7 +215,9 @@ class Linearizer {
         return linear(OpKind::Add, {scaled(OpKind::Mul, d(0), op.operand(1)),
                                     scaled(OpKind::Mul, d(1), op.operand(0))});
       case OpKind::Div:
-        return scaled(OpKind::Div, linear(OpKind::Sub, {d(0), scaled(OpKind::Mul, d(1), op.result())}), op.operand(1));
+        return scaled(OpKind::Div,
+                      linear(OpKind::Sub, {d(0), scaled(OpKind::Mul, d(1), op.result())}),
+                      op.operand(1));
       case OpKind::Load:
         return through_shadow(op.operand(0), b, zero(type),
                               [&](const Builder& where, Value* shadow) {
@@ -308,7 +315,7 @@ class Linearizer {
 
   struct Signature {
     llvm::SmallVector<const Value*> arguments;  // Those that have derivatives.
-    llvm::SmallVector<std::size_t> results;  // Likewise, by number.
+    llvm::SmallVector<std::size_t> results;     // Likewise, by number.
   };
 
   Program& program_;

@@ -24,12 +24,21 @@ struct Block {
 
 Value* long_constant(std::int64_t number) { return constant(long_type(), number); }
 
+Value* named(Value* value, const char* name) {
+  if (value->op) {
+    value->name = name;
+    value->declared = true;
+  }
+  return value;
+}
+
 /// Without a loop, so that the choice of mode and width can be made now. Null if it has vectors.
 Value* fixed_size(const Type* type) {
   if (!contains(type, Type::Kind::Float)) return long_constant(0);
   if (contains(type, Type::Kind::Vector)) return nullptr;
   if (type->is_array())
-    return long_constant(static_cast<std::int64_t>(type->length) * fixed_size(type->element)->integer);
+    return long_constant(static_cast<std::int64_t>(type->length) *
+                         fixed_size(type->element)->integer);
   std::int64_t size = type->is_float() ? 1 : 0;
   for (const Field& field : type->fields)
     if (contains(field.type, Type::Kind::Float)) size += fixed_size(field.type)->integer;
@@ -47,7 +56,8 @@ Value* visit_numbers(const Builder& builder, llvm::ArrayRef<Block> blocks,
         visit(b, parts[1], position);
         b.store(counter, b.add(position, long_constant(1)));
       };
-      for_each_number(body, {body.offset(block.objects, i), body.offset(shadow, i)}, visit_one, lane);
+      for_each_number(body, {body.offset(block.objects, i), body.offset(shadow, i)}, visit_one,
+                      lane);
     });
   }
   return builder.load(counter);
@@ -62,8 +72,7 @@ Value* count_numbers(const Builder& builder, llvm::ArrayRef<Block> blocks, const
                                     : visit_numbers(builder, block, block.objects, nullptr,
                                                     [](const Builder&, Value*, Value*) {}));
   }
-  if (total->op) total->name = name;
-  return total;
+  return named(total, name);
 }
 
 class MatrixDriver {
@@ -89,16 +98,23 @@ class MatrixDriver {
   void build() {
     root_.comment = std::string(is_hessian() ? "Hessian" : "Jacobian") + " of `" +
                     request_.primal_name + "`, written row by row into " + matrix_->name + ".";
-    runs_.emplace(builder_, request_, arguments_, lengths_);
-    Op* const start = builder_.make(OpKind::Neg, {zero(int_type())}, int_type());
     columns_ = count_numbers(builder_, pick(entry_), "columns");
+    if (is_hessian())
+      rows_ = columns_;
+    else if (output_ ? fixed_size(entry_[*output_].objects->pointee())
+                     : fixed_size(request_.result_type))
+      rows_ = output_ ? count_numbers(builder_, entry_[*output_], "rows")
+                      : fixed_size(request_.result_type);
+    Value* entries = rows_ ? builder_.mul(rows_, columns_) : nullptr;
+    // What the check needs to know is settled only once the sweeps are there.
+    Op* const start = builder_.make(OpKind::Neg, {zero(int_type())}, int_type());
+    runs_.emplace(builder_, request_, arguments_, lengths_);
     if (returns_scalar()) result_ = builder_.local(request_.result_type, "result", true);
     if (is_hessian()) {
-      rows_ = columns_;
       sweep(builder_, Sweep::ForwardOverReverse);
     } else {
       find_exit_shapes();
-      rows_ = count_numbers(builder_, output_block(), "rows");
+      if (!rows_) rows_ = count_numbers(builder_, output_block(), "rows");
       choose_mode();
     }
     if (request_.returns_result)
@@ -107,7 +123,7 @@ class MatrixDriver {
     llvm::SmallVector<Extent> extents;
     for (const auto& [argument, length] : llvm::zip(arguments_, lengths_))
       extents.push_back({argument, length});
-    extents.push_back({matrix_, nullptr});
+    extents.push_back({matrix_, entries});
     check_separation(program_, extents, builder_.at(start));
   }
 
@@ -115,7 +131,9 @@ class MatrixDriver {
   enum class Sweep : std::uint8_t { Forward, Reverse, ForwardOverReverse };
 
   bool is_hessian() const { return request_.mode == Request::Mode::Hessian; }
-  bool returns_scalar() const { return request_.returns_result && request_.result_type->is_scalar(); }
+  bool returns_scalar() const {
+    return request_.returns_result && request_.result_type->is_scalar();
+  }
   bool builds_result() const { return request_.primal->parameters.size() > arguments_.size(); }
 
   void require_plain_numbers(const Type* type, const std::string& name) const {
@@ -128,9 +146,10 @@ class MatrixDriver {
     };
     search(search, type, 0);
     if (!has_pointers && type->cleans_itself) return;
-    throw InputError(request_.location,
-                     "a driver cannot count the numbers in '" + name + "', of type '" + spell(type) + "'",
-                     {{nullptr, "use numbers, arrays, vectors, plain structs, or a pointer with a length"}});
+    throw InputError(
+        request_.location,
+        "a driver cannot count the numbers in '" + name + "', of type '" + spell(type) + "'",
+        {{nullptr, "use numbers, arrays, vectors, plain structs, or a pointer with a length"}});
   }
 
   Block block_for(std::size_t i) const {
@@ -216,7 +235,9 @@ class MatrixDriver {
   /// Reverse mode needs a sweep for each row, and forward mode, whose sweeps cost less, for each
   /// column. A function that one of them refuses is left to the other.
   void choose_mode() {
-    const auto is_small = [](const Value* size) { return size->is_constant() && size->integer <= 8; };
+    const auto is_small = [](const Value* size) {
+      return size->is_constant() && size->integer <= 8;
+    };
     Value* forward = columns_->is_constant() && rows_->is_constant()
                          ? boolean(columns_->integer <= rows_->integer)
                      : is_small(columns_) || is_small(rows_)
@@ -257,15 +278,15 @@ class MatrixDriver {
     Value* size = kind == Sweep::Reverse ? rows_ : columns_;
     Value* count = sweep_count(builder, size);
     // The primal runs even for an empty matrix.
-    count = builder.select(builder.binary(OpKind::Gt, size, long_constant(0)), count, long_constant(1));
+    count =
+        builder.select(builder.binary(OpKind::Gt, size, long_constant(0)), count, long_constant(1));
     const auto run_once = [&](const Builder& body, Value* batch) {
       Value* again = has_run_ ? boolean(true) : body.binary(OpKind::Gt, batch, long_constant(0));
       runs_->restore(body.at(*body.make_if(again)->regions[0]));
-      Value* first = body.mul(batch, long_constant(width_for(size)));
-      if (first->op) first->name = "first";
+      Value* first = named(body.mul(batch, long_constant(width_for(size))), "first");
       sweep_once(body, kind, first, size);
     };
-    builder.repeat(count, run_once, "batch");
+    builder.repeat(named(count, "batches"), run_once, "batch");
   }
 
   /// Computes the columns, or in reverse mode the rows, from `first` on.
@@ -294,23 +315,25 @@ class MatrixDriver {
 
     Value* left = builder.sub(size, first);
     Value* all = long_constant(width);
-    Value* used = builder.select(builder.binary(OpKind::Lt, left, all), left, all);
+    Value* used = named(builder.select(builder.binary(OpKind::Lt, left, all), left, all), "lanes");
     const auto for_each_lane = [&](llvm::ArrayRef<Block> blocks, llvm::ArrayRef<Value*> objects,
                                    const auto& visit) {
       const auto in_lane = [&](const Builder& body, Value* lane) {
         Value* own = body.add(first, lane);
-        visit_numbers(body, blocks, objects, lane, [&](const Builder& b, Value* address, Value* at) {
-          visit(b, address, at, own);
-        });
+        visit_numbers(
+            body, blocks, objects, lane,
+            [&](const Builder& b, Value* address, Value* at) { visit(b, address, at, own); });
       };
       builder.repeat(used, in_lane, "lane");
     };
     const auto seed = [](const Builder& b, Value* address, Value* position, Value* own) {
       const Type* real = address->pointee();
-      b.store(address, b.select(b.binary(OpKind::Eq, position, own), constant(real, 1), zero(real)));
+      b.store(address,
+              b.select(b.binary(OpKind::Eq, position, own), constant(real, 1), zero(real)));
     };
     const auto collect = [&](const Builder& b, Value* address, Value* position, Value* own) {
-      Value* index = b.add(b.mul(is_reverse ? own : position, columns_), is_reverse ? position : own);
+      Value* index =
+          b.add(b.mul(is_reverse ? own : position, columns_), is_reverse ? position : own);
       b.store(b.offset(matrix_, index), b.cast(b.load(address), matrix_->pointee()));
     };
 
@@ -347,7 +370,7 @@ class MatrixDriver {
   Value* matrix_;
   Values arguments_, lengths_;
   llvm::SmallVector<std::size_t> inputs_;
-  std::optional<std::size_t> output_;       // None for `return`.
+  std::optional<std::size_t> output_;      // None for `return`.
   llvm::SmallVector<Block> entry_, exit_;  // For each listed parameter, its shape at that time.
   std::optional<RepeatedRuns> runs_;
   Value* rows_ = nullptr;

@@ -28,7 +28,8 @@ class Planner {
       if (backward_.contains(function)) plan(*function, backward_.at(function)->body);
     plan(program_.root(), program_.root().body);
     rewrite(program_, [&](Op& op) {
-      if (op.is_allocation() && (op.shadow || op.kept) && !op.backward && !choice_.can_be_made_later(op))
+      if (op.is_allocation() && (op.shadow || op.kept) && !op.backward &&
+          !choice_.can_be_made_later(op))
         keep_alive(op);
       for (std::size_t i = 0; i < op.operands().size(); ++i)
         if (op.operand(i) == pending_tape()) op.set_operand(i, storage_.tape_for(*op.parent));
@@ -149,7 +150,7 @@ class Planner {
     Value* old = allocation.result();
     Op* kept = Builder(&allocation).make_like(allocation, {storage_.tape_for(*allocation.parent)});
     for (Value* count : allocation.counts()) kept->add_operand(count);
-    if (kept->counts().empty()) kept->add_operand(constant(int_type(), 1));
+    if (allocation.counts().empty()) kept->add_operand(constant(int_type(), 1));
     kept->cache = false;
     as_elements(*kept, OpKind::TapeAllocate);
     old->replace_uses_with(viewed_as(*kept, old->type));

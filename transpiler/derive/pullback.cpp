@@ -47,7 +47,7 @@ void move_to_tape(llvm::ArrayRef<Op*> locals, Value* tape) {
     }
     Op* kept = Builder(local).make_like(*local, {tape});
     kept->kind = OpKind::TapeAllocate;
-    kept->zeroed |= !local->result()->pointee()->is_value();
+    kept->zeroed |= !without_extents(local->result()->pointee())->is_value();
     kept->comment.clear();
     for (Value* count : local->counts()) kept->add_operand(count);
     if (local->counts().empty()) kept->add_operand(constant(int_type(), 1));

@@ -75,6 +75,7 @@ class Specializer {
 
     Function& body = import_function(code_, *form_.body);
     body.inactive = false;
+    body.name = call_.external->name;  // Its result is named after it.
     Values arguments;
     Values outputs;  // Locals, whose last values are results.
     const auto pass = [&](Value* value) {

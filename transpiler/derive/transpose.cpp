@@ -77,14 +77,12 @@ class Transposer {
     return builder;
   }
 
-  
-
   void transpose(const Function& function) {
     Function& twin = *backward_[&function];
     const Builder builder = in_backward_sweep(twin.body);
     twin.add_parameter(pointer_to(tape_type()), "tape", {Parameter::Passing::Reference, nullptr});
     for (const std::size_t i : tangent_results_[&function]) {
-      Value* seed = twin.add_parameter(function.results()[i]->type, "d_result");
+      Value* seed = twin.add_parameter(function.results()[i]->type, program_.prefix() + "result");
       seed->linear = true;
       add(builder, function.results()[i], seed);
     }
@@ -101,7 +99,8 @@ class Transposer {
   }
 
   void drop_tangents(Function& function) {
-    for (const std::size_t i : llvm::reverse(tangent_results_[&function])) function.body.yield()->erase_operand(i);
+    for (const std::size_t i : llvm::reverse(tangent_results_[&function]))
+      function.body.yield()->erase_operand(i);
     for (std::size_t i = function.parameters.size(); i-- > 0;) {
       Value* argument = function.body.argument(i);
       if (!argument->linear) continue;
@@ -164,7 +163,7 @@ class Transposer {
     if (seed->is_zero()) return;
     if (seed->op && seed->op->backward && seed->linear && seed->name == op.result()->name)
       seed->declared |= op.result()->declared;
-    
+
     switch (op.kind) {
       case OpKind::Add:
       case OpKind::Sub:
@@ -232,7 +231,8 @@ class Transposer {
     for (Value* operand : op.operands().drop_back(tangents.size()))
       arguments.push_back(recall(b, operand));
     if (!op.results.empty()) arguments.push_back(adjoint(op.result()));
-    for (const auto& [tangent, term] : llvm::zip(tangents, run_reverse_rule(program_, op, arguments, b)))
+    for (const auto& [tangent, term] :
+         llvm::zip(tangents, run_reverse_rule(program_, op, arguments, b)))
       add(b, tangent, term);
   }
 
@@ -311,7 +311,8 @@ class Transposer {
     twin->callee = backward_[call.callee];
     twin->shadow = true;
     pair(call, *twin);
-    for (const std::size_t i : tangent_results_[call.callee]) twin->add_operand(adjoint(call.result(i)));
+    for (const std::size_t i : tangent_results_[call.callee])
+      twin->add_operand(adjoint(call.result(i)));
     for (const auto& argument : call.callee->body.arguments) {
       if (!argument->linear) continue;
       Value* result = twin->add_result(argument->type);

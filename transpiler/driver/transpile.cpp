@@ -12,12 +12,11 @@ std::optional<Transpiled> transpile(const ParseOptions& input, const std::string
   OutputFile output(include_path);
   const PassRunner run(passes);
   NestedDerivatives nested(run);
-  const ParseResult parsed =
-      for_each_request(input, [&](const Request& request, const IsMacro& is_macro) {
-        nested.complete(request);
-        Program program = differentiate(request, run, Use::AsOutput);
-        output.add(request, program, is_macro);
-      });
+  const ParseResult parsed = for_each_request(input, [&](const Request& request) {
+    nested.complete(request);
+    Program program = differentiate(request, run, Use::AsOutput);
+    output.add(request, program);
+  });
   if (!parsed.ok) return std::nullopt;
   return Transpiled{output.finish(), parsed.dependencies};
 }

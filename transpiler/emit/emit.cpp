@@ -83,15 +83,15 @@ OutputFile::OutputFile(std::string include_path) : state_(std::make_unique<State
 
 OutputFile::~OutputFile() = default;
 
-void OutputFile::add(const Request& request, Program& program,
-                     const std::function<bool(const std::string&)>& is_macro) {
+void OutputFile::add(const Request& request, Program& program) {
   FileScope& file = state_->scope;
+  file.is_in_input = request.is_global;
   Initializers initializers;
   const std::vector<Function*> functions = prepare_functions(program, initializers);
   const Helpers helpers = describe_helpers(functions, file);
   const EffectAnalysis effects(program);
   const IsReserved is_reserved = [&](const std::string& name) {
-    return file.is_taken(name) || is_macro(name);
+    return file.is_taken(name) || request.is_macro(name);
   };
   const ProgramContext context{request, effects, initializers, helpers, file, is_reserved};
 

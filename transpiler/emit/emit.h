@@ -17,8 +17,7 @@ class OutputFile {
 
   /// Defines the derivative whose body is `program`'s root, and the helpers that it calls.
   /// May change `program`. Throws `InputError` for something that C++ cannot say.
-  void add(const Request& request, Program& program,
-           const std::function<bool(const std::string&)>& is_macro);
+  void add(const Request& request, Program& program);
   /// The whole file, formatted. Needs no type, request or program to be alive.
   std::string finish() const;
 

@@ -84,7 +84,8 @@ Expression literal(const Value* constant) {
 Expression loose_literal(const Value* constant) {
   const Type* type = constant->type;
   constexpr int large = 1 << 24;  // Every floating type holds the integers below it.
-  if (type->is_pointer()) return {"nullptr", Precedence::Postfix, type};
+  if (type->is_pointer() || type->is_lanes())
+    return {type->is_lanes() ? "{}" : "nullptr", Precedence::Postfix, type};
   if (type->is_float()) {
     const long double value = constant->real;
     if (std::abs(value) < large && value == std::trunc(value) &&

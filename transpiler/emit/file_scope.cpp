@@ -58,7 +58,7 @@ std::string FileScope::member_pointer(const Type* record, const Field& field) {
 
 std::string FileScope::take_name(const std::string& wanted) {
   std::string name = wanted;
-  for (int number = 2; !names_.insert(name).second; ++number)
+  for (int number = 2; is_in_input(name) || !names_.insert(name).second; ++number)
     name = wanted + std::to_string(number);
   return name;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -29,6 +30,7 @@ class FileScope {
   /// The definitions that have been asked for since the last call.
   std::string take_definitions();
 
+  std::function<bool(const std::string&)> is_in_input;
   bool has_simd_loops = false;
   std::set<std::string> headers;
 

@@ -158,8 +158,9 @@ Expression ExpressionPrinter::compute(const Op& op) const {
                           value(op.operand(0)).argument(), type);
     }
     case OpKind::SumLanes:
-      return runtime_call(op.index == 0 ? "sum_lanes" : "sum_lanes<" + std::to_string(op.index) + ">",
-                          value(op.operand(0)).argument(), type);
+      return runtime_call(
+          op.index == 0 ? "sum_lanes" : "sum_lanes<" + std::to_string(op.index) + ">",
+          value(op.operand(0)).argument(), type);
     case OpKind::Bitcast:
       return runtime_call("bit_cast<" + spell(type) + ">", value(op.operand(0)).argument(), type);
     case OpKind::StopGradient:
@@ -238,7 +239,7 @@ const Value* ExpressionPrinter::unbroadcast(const Value* value) const {
 std::pair<Expression, Expression> ExpressionPrinter::balanced(const Value* a, const Value* b,
                                                               bool compares) const {
   const auto can_loosen = [&](const Value* v) {
-    if (v->is_constant()) return !v->type->is_float() || compares;
+    if (v->is_constant()) return !v->type->is_real() || compares;
     return promoted_from(v, compares) != nullptr;
   };
   const auto loose = [&](const Value* v) {
@@ -358,8 +359,10 @@ Expression ExpressionPrinter::conversion(const Op& op) const {
 
 std::string ExpressionPrinter::increment(const Value* amount, bool subtracts) const {
   const bool flips = has_minus(amount);
-  return (subtracts != flips ? " -= " : " += ") +
-         (flips ? without_minus(amount) : converted(amount)).argument();
+  return (subtracts != flips ? " -= " : " += ") + (flips ? without_minus(amount)
+                                                   : amount->type->is_lanes() ? value(amount)
+                                                                              : converted(amount))
+                                                      .argument();
 }
 
 std::optional<std::string> ExpressionPrinter::update(const Expression& target, const Op& op) const {
@@ -378,7 +381,8 @@ std::optional<std::string> ExpressionPrinter::update(const Expression& target, c
     other = op.operand(0);
   }
   if (is_product)
-    return target.text + (op.is(OpKind::Mul) ? " *= " : " /= ") + converted(unbroadcast(other)).argument();
+    return target.text + (op.is(OpKind::Mul) ? " *= " : " /= ") +
+           (other->type->is_lanes() ? value(unbroadcast(other)) : converted(other)).argument();
   const std::string change = increment(other, op.is(OpKind::Sub));
   if (other->type->is_int() && (change == " += 1" || change == " -= 1"))
     return std::string(2, change[1]) + target.at(Precedence::Unary);

@@ -143,6 +143,8 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
   const auto argument = [&](std::size_t i) { return either(site.arguments[i]); };
   const auto object = [&] { return either(site.object_expression); };
   const auto done = [](const Op*) -> Value* { return nullptr; };
+  if (const auto result = site.object_expression ? runtime_member(site) : runtime_function(site))
+    return result;
   if (const auto* method = dyn_cast<clang::CXXMethodDecl>(callee); site.object_expression) {
     const QualType owner = unit_.context.getCanonicalTagType(method->getParent());
     if (isa<clang::CXXDestructorDecl>(method) && !site.is_virtual) {
@@ -168,6 +170,11 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
     if (name == "swap") return done(b_.make(OpKind::VectorSwap, {object(), argument(0)}));
     return std::nullopt;
   }
+  if (callee->getOverloadedOperator() == clang::OO_Delete && site.arguments.size() == 1 &&
+      callee->isReplaceableGlobalAllocationFunction()) {
+    b_.make(OpKind::Free, {argument(0)})->text = "operator delete";
+    return nullptr;
+  }
   if (!in_library(callee) || !callee->getIdentifier() || has_object(callee)) return std::nullopt;
   llvm::StringRef name = callee->getName();
   name.consume_front("__builtin_");
@@ -178,14 +185,6 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
   if (name == "constant_p") return zero(int_type());  // Always a safe answer.
   if (is_one_of(name, {"expect", "assume_aligned"})) return argument(0);
   if (is_one_of(name, {"prefetch", "assume", "unreachable"})) return nullptr;
-  if (name == "stop_gradient")
-    return b_.pure(OpKind::StopGradient, {argument(0)}, type_of(site.expression));
-  if (name == "has_derivative") {
-    Value* shadow = b_.load(argument(0));
-    return b_.make(OpKind::HasDerivative, {shadow}, bool_type())->result();
-  }
-  if (name == "set_vector_size")
-    return done(b_.make(OpKind::VectorResize, {argument(0), argument(1)}));
   if (is_one_of(name, {"memcpy", "memmove", "memset"})) {
     Op* op = b_.make(name == "memset" ? OpKind::Fill : OpKind::Copy,
                      {argument(0), argument(1), argument(2)});

@@ -145,6 +145,13 @@ Value* FunctionLowering::address(const Expr* e) {
   if (const auto* invocation = dyn_cast<clang::CallExpr>(e)) return call(*invocation);
   if (const auto* operation = dyn_cast<clang::BinaryOperator>(e)) {
     if (operation->isAssignmentOp()) return assign(*operation);
+    clang::Expr::EvalResult known;
+    if (operation->isPtrMemOp() && operation->getRHS()->EvaluateAsRValue(known, unit_.context) &&
+        known.Val.getMemberPointerPath().empty()) {
+      if (const auto* field =
+              llvm::dyn_cast_or_null<clang::FieldDecl>(known.Val.getMemberPointerDecl()))
+        return member_address(either(operation->getLHS()), field);
+    }
     if (!operation->isCommaOp()) refuse(e, "a pointer to a member");
     discard(operation->getLHS());
     return address(operation->getRHS());
@@ -248,6 +255,8 @@ Value* FunctionLowering::read(const Expr* e) {
 
 Value* FunctionLowering::variable_address(const clang::ValueDecl* decl, const Expr* e) {
   if (Value* local = variables_.lookup(decl)) return local;
+  if (storage_.contains(decl))
+    refuse(e, "this use of '" + decl->getNameAsString() + "'; pass on its data()");
   if (const auto* binding = dyn_cast<clang::BindingDecl>(decl))
     return address(binding->getBinding());
   const auto* function = dyn_cast<clang::FunctionDecl>(decl);

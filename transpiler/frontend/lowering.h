@@ -184,6 +184,12 @@ class FunctionLowering {
   Value* opaque_call(const CallSite& site, const InputError* failure);
   Value* indirect_call(const clang::CallExpr& e, Value* destination);
 
+  // lower_runtime.cpp
+  bool declare_storage(const clang::VarDecl& variable);
+  std::optional<Value*> runtime_member(const CallSite& site);
+  std::optional<Value*> runtime_function(const CallSite& site);
+  Value* keep_overlap_check(const Expr* call);
+
   // spell_call.cpp
   bool spell_call(const CallSite& site, External& external) const;
 
@@ -199,6 +205,7 @@ class FunctionLowering {
   Builder b_;
   Location statement_;
   llvm::DenseMap<const clang::ValueDecl*, Value*> variables_;  // Their addresses.
+  llvm::DenseMap<const clang::ValueDecl*, Value*> storage_;    // What a Cache or a Blank holds.
   llvm::DenseMap<const clang::OpaqueValueExpr*, Value*> bound_;
   Value* this_ = nullptr;
   Value* initialized_object_ = nullptr;  // What `this` is in a default member initialiser.

@@ -160,6 +160,10 @@ const Request& Lowering::request(const DerivativeAnnotation& annotation) {
   request.location = locate(context, annotation.location);
   request.name = derivative.getNameAsString();
   request.primal_name = annotation.primal->getNameAsString();
+  request.is_macro = [this](const std::string& name) {
+    return sema.getPreprocessor().isMacroDefined(name);
+  };
+  request.is_global = [this](const std::string& name) { return types.is_global(name); };
   request.width = annotation.width;
   request.order = annotation.order;
   request.strong_zero = annotation.strong_zero;
@@ -188,15 +192,12 @@ const Request& Lowering::request(const DerivativeAnnotation& annotation) {
 }
 
 ParseResult for_each_request(const ParseOptions& options,
-                             const std::function<void(const Request&, const IsMacro&)>& derive) {
+                             const std::function<void(const Request&)>& derive) {
   return parse(options, [&](clang::Sema& sema, const Annotations& annotations) {
-    const IsMacro is_macro = [&](const std::string& name) {
-      return sema.getPreprocessor().isMacroDefined(name);
-    };
     Lowering lowering(sema, annotations);
     for (const DerivativeAnnotation& annotation : annotations.derivatives) {
       try {
-        derive(lowering.request(annotation), is_macro);
+        derive(lowering.request(annotation));
       } catch (const InputError& error) {
         report(lowering.context, error, locate(lowering.context, annotation.location));
       }

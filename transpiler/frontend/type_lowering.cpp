@@ -185,7 +185,8 @@ const Type* TypeLowering::lower_record(QualType type, const CXXRecordDecl& recor
   if (lowered.name.empty()) {
     lowered.is_mirror = true;
     const std::string stem = record.getIdentifier() ? record.getName().ltrim('_').str() : "Closure";
-    lowered.name = "Adjoin" + stem + std::to_string(++mirrors_);
+    do lowered.name = "Adjoin" + stem + std::to_string(++mirrors_);
+    while (is_global(lowered.name));
   }
   lowered.cleans_itself = !has_user_copy_or_destructor(record) && !record.isPolymorphic();
   add_fields(lowered, record);
@@ -253,6 +254,15 @@ std::size_t TypeLowering::base_index(const CXXRecordDecl* derived, QualType base
                                                                           base);
                        }) -
          derived->bases_begin();
+}
+
+bool TypeLowering::is_global(const std::string& name) const {
+  const clang::TranslationUnitDecl* file = context_.getTranslationUnitDecl();
+  const auto declares = [&](const clang::DeclContext* scope) {
+    return scope && !scope->lookup(&context_.Idents.get(name)).empty();
+  };
+  return declares(file) || declares(file->getAnonymousNamespace()) ||
+         declares(file->lookup(&context_.Idents.get("adjoin")).find_first<clang::NamespaceDecl>());
 }
 
 bool TypeLowering::is_nameable(QualType type) const {

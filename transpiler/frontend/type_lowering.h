@@ -29,6 +29,8 @@ class TypeLowering {
   std::string spell(clang::QualType type) const;
   std::string spell(const clang::TemplateArgument& argument) const;
   std::string qualified_name(const clang::NamedDecl* decl) const;
+  /// Whether the input declares this name at file scope, or in `adjoin`.
+  bool is_global(const std::string& name) const;
   const clang::PrintingPolicy& policy() const { return policy_; }
 
  private:

@@ -45,6 +45,7 @@ Function& import_function(Program& program, Function& function) {
     copy.parameters = original->parameters;
     copy.comment = original->comment;
 
+    copy.order = original->order;
     copy.never_inline = original->never_inline;
     copy.in_library = original->in_library;
     copy.inactive = original->inactive;

@@ -269,6 +269,7 @@ struct Function {
   std::vector<Parameter> parameters;  // One for each argument of `body`.
   std::string comment;
 
+  int order = 0;  // How many derivatives have been taken to get it.
   bool never_inline = false;
   bool in_library = false;
   bool inactive = false;  // Named by ADJOIN_INACTIVE.
@@ -287,6 +288,10 @@ struct Program {
   bool exact = false;                                // Primal arithmetic may not be reordered.
 
   Function& root() const { return *functions.front(); }
+  /// Starts the names of derivatives: `d_`, then `d2_` in a derivative of those, and so on.
+  std::string prefix() const {
+    return root().order > 1 ? "d" + std::to_string(root().order) + "_" : "d_";
+  }
   Function& add_function(std::string name);
   void remove_unreachable_functions();
 };

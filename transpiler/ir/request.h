@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "transpiler/ir/ir.h"
 
 namespace adjoin {
@@ -46,6 +48,8 @@ struct Request {
   std::string head;
   std::vector<std::string> namespaces;
   std::string primal_name;
+  /// Names that the input has taken. It may be generated code, with helpers of its own.
+  std::function<bool(const std::string&)> is_macro, is_global;
 
   bool is_reverse() const { return mode != Mode::Forward && !is_driver(); }
   /// Whether it is a loop around calls of the primal or of its derivatives.
