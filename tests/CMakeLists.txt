@@ -59,3 +59,8 @@ foreach(module IN LISTS modules)
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "ADJOIN_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endforeach()
+
+# Consecutive seeds take the modes in turn, so this range covers each at least four times.
+add_test(NAME random.programs COMMAND Python3::Interpreter -B
+  "${CMAKE_CURRENT_SOURCE_DIR}/random/run_random.py" 0 64
+  --adjoin $<TARGET_FILE:adjoin> --work "${CMAKE_CURRENT_BINARY_DIR}/random")
