@@ -8,6 +8,7 @@
 
 /// c = beta c. Unlike scal, an empty product erases NaN if beta is 0, as the primal call does.
 inline void scale_matrix(Layout layout, Int m, Int n, Real beta, Real* c, Int ldc) {
+  if (is_literal(beta) && beta == 1) return;
   CBLAS(gemm)(layout, CblasNoTrans, CblasNoTrans, m, n, 0, 0, nullptr, ldc, nullptr, ldc, beta, c,
               ldc);
 }
@@ -20,6 +21,7 @@ inline void scale_vector(Int n, Real beta, Real* y, Int inc) {
 }
 
 inline void scale_triangle(Layout layout, Uplo uplo, Int n, Real beta, Real* c, Int ldc) {
+  if (is_literal(beta) && beta == 1) return;
   CBLAS(syrk)(layout, uplo, CblasNoTrans, n, 0, 0, nullptr, ldc, beta, c, ldc);
 }
 

@@ -3,6 +3,7 @@
 
 A case prints "ok" when its checks hold. A case with `// error: word` marks must be refused, with
 an error or a note that names the word at a marked line. Several marks, or `a|b`, are alternatives.
+A line `// link: name` links a library.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 CASES = Path(__file__).resolve().parent
 FLAGS = ["-std=c++20", f"-I{CASES}"]
@@ -26,7 +28,7 @@ TIMEOUT_SECONDS = 120
 class Build:
     compiler: str
     flags: list[str]
-    optimized: bool = True  # by Adjoin
+    output: Literal["optimized", "unoptimized", "twice"] = "optimized"
 
 
 # No verifier can see a miscompile, so each case also runs with Adjoin's optimisations off.
@@ -34,7 +36,9 @@ BUILDS = {
     "gcc": Build("g++", ["-O2"]),
     "clang": Build("clang++-22", ["-O2"]),
     "sanitized": Build("clang++-22", ["-O0", *SANITIZERS]),
-    "unoptimized": Build("g++", ["-O0", "-DUNOPTIMIZED"], optimized=False),
+    "unoptimized": Build("g++", ["-O0", "-DUNOPTIMIZED"], "unoptimized"),
+    # Second derivatives are taken of the generated source of the first.
+    "twice": Build("clang++-22", ["-O0"], "twice"),
 }
 
 
@@ -68,26 +72,21 @@ class Case:
         self.source = source
         self.adjoin = adjoin
         self.work = work
-        self.generated: dict[bool, Path] = {}
-        lines = enumerate(source.read_text(encoding="utf-8").splitlines(), 1)
+        self.generated: dict[str, Path] = {}
+        self.text = source.read_text(encoding="utf-8")
+        lines = enumerate(self.text.splitlines(), 1)
         self.marks = {n: m[1] for n, line in lines if (m := re.search(r"// error: (\S+)$", line))}
+        self.libraries = [f"-l{name}" for name in re.findall(r"// link: (\S+)", self.text)]
 
-    def transpile(self, output: Path, *options: str, status: int = 0) -> str:
-        return execute(
-            self.adjoin,
-            self.source,
-            "-o",
-            output,
-            "--verify",
-            *options,
-            "--",
-            *FLAGS,
-            status=status,
-        )
+    def transpile(self, source: Path, output: Path, *options: str, status: int = 0) -> str:
+        own = [option for option in options if option.startswith("--")]
+        flags = [option for option in options if option not in own]
+        command: list[str | Path] = [self.adjoin, source, "-o", output, "--verify", *own]
+        return execute(*command, "--", *FLAGS, *flags, status=status)
 
     def check_refused(self) -> None:
         output = self.work / "refused.cpp"
-        printed = self.transpile(output, status=1)
+        printed = self.transpile(self.source, output, status=1)
         if output.exists():
             raise CaseError("the input was refused, but an output file remains")
         located = re.findall(
@@ -99,22 +98,27 @@ class Case:
         ):
             raise CaseError(f"expected a diagnostic at one of these lines: {self.marks}\n{printed}")
 
-    def differentiate(self, optimized: bool) -> Path:
-        if optimized not in self.generated:
-            output = self.work / ("optimized.cpp" if optimized else "unoptimized.cpp")
-            self.transpile(output, *([] if optimized else ["--disable=all"]))
-            self.generated[optimized] = output
-        return self.generated[optimized]
+    def differentiate(self, kind: str) -> Path:
+        if kind not in self.generated:
+            source, output = self.source, self.work / f"{kind}.cpp"
+            if kind == "twice":
+                source = self.work / "once.cpp"
+                self.transpile(self.source, source, "-DFIRST_PASS")
+            self.transpile(source, output, *(["--disable=all"] if kind == "unoptimized" else []))
+            self.generated[kind] = output
+        return self.generated[kind]
 
     def check_runs(self, name: str) -> None:
         build = BUILDS[name]
-        source = self.differentiate(build.optimized)
+        if build.output == "twice" and ("harness.h" not in self.text or self.libraries):
+            return
+        source = self.differentiate(build.output)
         program, objects = self.work / name, self.work / f"{name}.o"
         compiler = [build.compiler, *build.flags, "-pthread"]
         # Most changes to Adjoin leave most of its output as it was.
         cache = ["ccache"] if shutil.which("ccache") else []
         execute(*cache, *compiler, *FLAGS, *RUNTIME, *WARNINGS, "-c", source, "-o", objects)
-        execute(*compiler, objects, "-o", program)
+        execute(*compiler, objects, "-o", program, *self.libraries)
         printed = execute(program)
         if "ok" not in printed.splitlines():
             raise CaseError(f"{program} ended before its checks did\n{printed}")

@@ -110,10 +110,10 @@ class MatrixDriver {
     Op* const start = builder_.make(OpKind::Neg, {zero(int_type())}, int_type());
     runs_.emplace(builder_, request_, arguments_, lengths_);
     if (returns_scalar()) result_ = builder_.local(request_.result_type, "result", true);
+    find_exit_shapes();
     if (is_hessian()) {
       sweep(builder_, Sweep::ForwardOverReverse);
     } else {
-      find_exit_shapes();
       if (!rows_) rows_ = count_numbers(builder_, output_block(), "rows");
       choose_mode();
     }
@@ -306,8 +306,8 @@ class MatrixDriver {
       if (!entry_[i].objects) continue;
       shadows[i] = pass_shadow((is_reverse ? exit_ : entry_)[i], "d_" + argument->name, width);
       if (!is_hessian()) continue;
-      pass_shadow(entry_[i], "gradient_" + argument->name, 0);
-      curvatures[i] = pass_shadow(entry_[i], "d_gradient_" + argument->name, width);
+      pass_shadow(exit_[i], "gradient_" + argument->name, 0);
+      curvatures[i] = pass_shadow(exit_[i], "d_gradient_" + argument->name, width);
     }
     Value* output = nullptr;
     if (!is_hessian())

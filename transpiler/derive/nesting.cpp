@@ -105,19 +105,13 @@ void make_callable(Program& program, const Request& request) {
   local->op->erase();
 }
 
-bool forget_derivation(Program& program) {
+bool forget_sweeps(Program& program) {
   bool changed = false;
-  const auto forget = [&](bool& flag) { changed |= std::exchange(flag, false); };
-  const auto forget_values = [&](const auto& values) {
-    for (const auto& value : values) forget(value->linear);
-  };
-  for (const auto& function : program.functions) forget_values(function->body.arguments);
   rewrite(program, [&](Op& op) {
     op.cache |= op.kept && !op.counts().empty();
-    for (bool* flag : {&op.linear, &op.shadow, &op.kept, &op.backward, &op.independent, &op.simd})
-      forget(*flag);
-    forget_values(op.results);
-    for (const auto& region : op.regions) forget_values(region->arguments);
+    for (bool* flag : {&op.shadow, &op.kept, &op.backward, &op.independent, &op.simd})
+      changed |= std::exchange(*flag, false);
+    if (!op.is_pure()) changed |= std::exchange(op.linear, false);
 
     const bool is_taped_resize =
         (op.is(OpKind::VectorResize) || op.is(OpKind::VectorReserve)) && op.operands().size() == 3;
@@ -125,6 +119,20 @@ bool forget_derivation(Program& program) {
     (is_taped_resize ? expand_resize : expand_undo)(op, Builder(&op));
     op.erase();
     changed = true;
+  });
+  return changed;
+}
+
+bool forget_tangents(Program& program) {
+  bool changed = false;
+  const auto forget = [&](const auto& values) {
+    for (const auto& value : values) changed |= std::exchange(value->linear, false);
+  };
+  for (const auto& function : program.functions) forget(function->body.arguments);
+  walk(program, [&](Op& op) {
+    changed |= std::exchange(op.linear, false);
+    forget(op.results);
+    for (const auto& region : op.regions) forget(region->arguments);
   });
   return changed;
 }

@@ -65,9 +65,12 @@ const std::shared_ptr<SpecializedRule>& RuleExpansion::specialize(const Op& call
                                                                   const Builder& builder) {
   std::vector<bool> is_active;
   for (const Value* derivative : derivatives) is_active.push_back(!derivative->is_constant());
+  const Values constants(llvm::map_range(
+      call.operands(), [](Value* operand) { return operand->is_constant() ? operand : nullptr; }));
   std::shared_ptr<SpecializedRule>& rule =
-      specialized_[{&form, is_active, call.external->operand_types}];
-  if (!rule) rule = std::make_shared<SpecializedRule>(specialize_rule(call, form, is_active, request_));
+      specialized_[{&form, is_active, call.external->operand_types, constants}];
+  if (!rule)
+    rule = std::make_shared<SpecializedRule>(specialize_rule(call, form, is_active, request_));
 
   for (const auto& [i, operand] : llvm::enumerate(call.operands())) {
     if (!rule->needs_shadow[i] || operand->is_constant()) continue;
@@ -80,7 +83,8 @@ const std::shared_ptr<SpecializedRule>& RuleExpansion::specialize(const Op& call
 
 Values RuleExpansion::write_forward_rule(const Op& call, Values derivatives,
                                          const Builder& builder) {
-  const SpecializedRule& rule = *specialize(call, *call.external->rule->forward, derivatives, builder);
+  const SpecializedRule& rule =
+      *specialize(call, *call.external->rule->forward, derivatives, builder);
   Values arguments(call.operands());
   for (const int i : rule.shadow_of)
     if (i >= 0) arguments.push_back(derivatives[i]);
@@ -107,7 +111,8 @@ void RuleExpansion::defer_transpose(Op& call) {
   const External& external = *call.external;
   const auto refuse = [&](const std::string& reason) {
     throw InputError(
-        call.location, "reverse mode cannot transpose this call of '" + external.name + "': " + reason,
+        call.location,
+        "reverse mode cannot transpose this call of '" + external.name + "': " + reason,
         {{nullptr, "add an ADJOIN_REVERSE_RULE beside the forward rule that makes the call"}});
   };
   if (!external.rule->reverse) refuse("it has neither a body nor a reverse rule");
@@ -166,7 +171,8 @@ bool choose_rules(Program& program, bool reverse_mode) {
   for (std::size_t i = 0; i < program.functions.size(); ++i) {
     walk(program.functions[i]->body, [&](Op& op) {
       const Rule* rule = op.external ? op.external->rule : nullptr;
-      if (!rule || !rule->primal || (rule->form_for(reverse_mode) == nullptr) == op.is(OpKind::Call))
+      if (!rule || !rule->primal ||
+          (rule->form_for(reverse_mode) == nullptr) == op.is(OpKind::Call))
         return;
       changed = true;
       op.kind = op.is(OpKind::Call) ? OpKind::Opaque : OpKind::Call;

@@ -37,7 +37,7 @@ class RuleExpansion {
 
   Program& program_;
   const Request& request_;
-  using Use = std::tuple<const Rule::Form*, std::vector<bool>, std::vector<const Type*>>;
+  using Use = std::tuple<const Rule::Form*, std::vector<bool>, std::vector<const Type*>, Values>;
   std::map<Use, std::shared_ptr<SpecializedRule>> specialized_;
 };
 

@@ -33,11 +33,12 @@ class Specializer {
 
   SpecializedRule run() {
     wrap();
-    forget_derivation(code_);
+    forget_sweeps(code_);
     stop_inactive_functions(code_);
     while (tidy_locally(code_) || drop_needless_checks(code_) || inline_needed_calls() ||
            resolve_presence()) {
     }
+    forget_tangents(code_);
     if (is_reverse_) start_adjoints_at_zero();
     split();
     for (std::size_t i = 0; i < derivatives_.size(); ++i) {
@@ -82,7 +83,7 @@ class Specializer {
       arguments.push_back(fit_argument(builder, value, body.body.argument(arguments.size())->type));
     };
     for (std::size_t i = 0; i < form_.listed.size(); ++i) {
-      pass(root_.body.argument(i));
+      pass(call_.operand(i)->is_constant() ? call_.operand(i) : root_.body.argument(i));
       if (!derivatives_[i]) continue;
       pass(derivatives_[i]);
       if (is_reverse_ && derivatives_[i]->type->is_real()) outputs.push_back(arguments.back());
@@ -129,7 +130,7 @@ class Specializer {
       op.external = nullptr;
       opened = true;
     });
-    if (opened) forget_derivation(code_);
+    if (opened) forget_sweeps(code_);
     return inline_calls(code_, [&](const Op& call) {
       return &call.parent->owner() == &root_ &&
              (rule_.in_library || !call.external || call.callee->in_library || split.touches(call));
@@ -138,10 +139,15 @@ class Specializer {
 
   bool needs_linear_code() const { return request_.is_reverse() || request_.width > 0; }
 
-  /// Answers `has_derivative`, and comparisons of a shadow with null.
+  /// Answers `has_derivative`, `is_literal`, and comparisons of a shadow with null.
   bool resolve_presence() {
     bool changed = false;
     rewrite(root_.body, [&](Op& op) {
+      if (op.is(OpKind::IsLiteral)) {
+        op.replace_with(boolean(op.operand(0)->is_constant()));
+        changed = true;
+        return;
+      }
       const bool tests_null = (op.is(OpKind::Eq) || op.is(OpKind::Ne)) &&
                               llvm::is_contained(derivatives_, op.operand(0)) &&
                               op.operand(0)->type->is_pointer() && op.operand(1)->is_constant();

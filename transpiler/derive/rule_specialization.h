@@ -4,7 +4,8 @@
 
 namespace adjoin {
 
-/// A rule as one function without calls on derivatives, for one pattern of active arguments.
+/// A rule as one function without calls on derivatives, for one pattern of active and constant
+/// arguments.
 ///
 /// A forward rule takes the call's arguments and then their derivatives, and gives the call's
 /// result and its tangent. A reverse rule takes the arguments, the shadows of those that are

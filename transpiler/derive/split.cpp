@@ -4,6 +4,20 @@
 
 namespace adjoin {
 
+namespace {
+
+/// What linear code makes of a constant zero that it is given for a tangent.
+bool is_scaled_zero(const Value* value, int depth = 0) {
+  const Op* op = value->op;
+  if (!op || !value->type->is_real() || depth > 16) return value->is_zero();
+  const auto part = [&](const Value* operand) { return is_scaled_zero(operand, depth + 1); };
+  if (op->is(OpKind::Mul)) return llvm::any_of(op->operands(), part);
+  if (op->is(OpKind::Div) || op->is(OpKind::Neg)) return part(op->operand(0));
+  return (op->is(OpKind::Add) || op->is(OpKind::Sub)) && llvm::all_of(op->operands(), part);
+}
+
+}  // namespace
+
 Split::Split(const Program& rule, llvm::ArrayRef<Value*> derivatives)
     : body_(rule.root().body), memory_(rule) {
   for (const Value* value : derivatives) {
@@ -54,15 +68,15 @@ void Split::propagate(const Op& op) {
 }
 
 bool Split::is_linear_or_zero(const Value* value) const {
-  return is_derivative(value) || value->is_zero();
+  return is_derivative(value) || is_scaled_zero(value);
 }
 
 bool Split::is_linear(const Op& op) const {
   const auto linear = [&](const Value* value) { return is_linear_or_zero(value); };
   if (!op.regions.empty()) {
     bool agrees = true;
-    for_each_handover(op,
-                      [&](Value* from, Value* to) { agrees &= !is_derivative(to) || linear(from); });
+    for_each_handover(
+        op, [&](Value* from, Value* to) { agrees &= !is_derivative(to) || linear(from); });
     return agrees;
   }
   if (!touches(op)) return true;
@@ -123,6 +137,10 @@ void Split::mark() const {
     if (op.is_allocation() && is_derivative(op.result())) op.shadow = op.zeroed = true;
     if (!op.regions.empty() || op.is(OpKind::Yield) || op.is(OpKind::Call) || !touches(op)) return;
 
+    for (std::size_t i = 0; !op.is(OpKind::Opaque) && i < op.operands().size(); ++i)
+      if (!is_derivative(op.operand(i)) && is_scaled_zero(op.operand(i)) && !op.is(OpKind::Mul) &&
+          !op.is(OpKind::Div))
+        op.set_operand(i, zero(op.operand(i)->type));
     if (op.is(OpKind::Opaque)) {
       auto external = std::make_shared<External>(*op.external);
       external->is_derivative.clear();

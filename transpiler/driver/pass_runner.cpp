@@ -12,7 +12,7 @@ namespace adjoin {
 std::vector<std::string_view> optional_pass_names() {
   return {"share_expressions", "forward_memory",         "hoist_invariants", "count_loops",
           "track_winners",     "mark_independent_loops", "fuse_sweeps",      "hoist_cached_loads",
-          "recompute",         "sum_in_registers",       "mark_simd_loops"};
+          "recompute",         "merge_scales",           "sum_in_registers", "mark_simd_loops"};
 }
 
 std::vector<std::string_view> pass_names() {
@@ -35,7 +35,8 @@ std::vector<std::string_view> pass_names() {
                                          "plan_caches",
                                          "check_arguments",
                                          "choose_rules",
-                                         "forget_derivation",
+                                         "forget_sweeps",
+                                         "forget_tangents",
                                          "drop_needless_checks",
                                          "save_rule_inputs",
                                          "batch",

@@ -91,7 +91,7 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   };
   run("lower", program, [](Program&) { return true; });
   run("choose_rules", program, [&](Program& p) { return choose_rules(p, request.is_reverse()); });
-  run("forget_derivation", program, forget_derivation);
+  run("forget_sweeps", program, forget_sweeps);
   run("stop_inactive_functions", program, stop_inactive_functions);
   inline_active_calls(program, entry, run);
   run("specialize_calls", program, with_entry(specialize_calls));
@@ -99,6 +99,7 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   Activity(program, entry.seeds).check();
 
   optimize(program, run);
+  if (run("forget_tangents", program, forget_tangents)) optimize(program, run);
   run("purify_conditions", program, purify_conditions);
   if (request.is_reverse()) {
     run("track_winners", program, [&](Program& p) {
@@ -145,6 +146,7 @@ Program differentiate(const Request& request, const PassRunner& run, Use use) {
   Program program;
   (request.is_driver() ? build_driver : build_derivative)(program, request, run, use);
   optimize(program, run);
+  while (run("merge_scales", program, merge_scales)) optimize(program, run);
   if (run("sum_in_registers", program, sum_in_registers)) optimize(program, run);
   run("mark_simd_loops", program, mark_simd_loops);
   if (request.mode == Request::Mode::Pullback)

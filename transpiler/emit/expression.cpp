@@ -57,6 +57,8 @@ const char* integer_suffix(const Type* type) {
 
 Expression integer_literal(std::int64_t value, const Type* type) {
   if (type == builtin_type("char")) return {character_literal(value), Precedence::Postfix, type};
+  if (const auto named = type->enumerators.find(value); named != type->enumerators.end())
+    return {named->second, Precedence::Postfix, type};
   const char* suffix = integer_suffix(type);
   const bool is_lowest = type->size == sizeof(int)
                              ? value == std::numeric_limits<int>::min()

@@ -102,6 +102,7 @@ std::optional<Value*> FunctionLowering::runtime_function(const CallSite& site) {
 
   if (name == "check_separate") return keep_overlap_check(site.expression);
   if (name == "stop_gradient" && result->is_scalar()) return make(OpKind::StopGradient)->result();
+  if (name == "is_literal") return make(OpKind::IsLiteral)->result();
   if (name == "has_derivative")
     return b_.make(OpKind::HasDerivative, {b_.load(address(site.arguments[0]))}, result)->result();
   if (name.starts_with("strong_") && result->is_float()) {

@@ -127,6 +127,12 @@ const Type* TypeLowering::lower(QualType type) {
     if (!is_nameable(type)) return underlying;
     Type& lowered = add(type, Type::Kind::Int);
     lowered.is_enum = true;
+    for (const clang::EnumConstantDecl* enumerator : enumeration->enumerators()) {
+      const bool is_member = enumeration->isScoped() || enumeration->getDeclContext()->isRecord();
+      lowered.enumerators.emplace(enumerator->getInitVal().getExtValue(),
+                                  is_member ? lowered.name + "::" + enumerator->getNameAsString()
+                                            : qualified_name(enumerator));
+    }
     lowered.is_signed = underlying->is_signed;
     return &lowered;
   }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -36,6 +37,7 @@ struct Type {
   std::uint64_t size = 0;  // In bytes.
   bool is_signed = false;
   bool is_enum = false;
+  std::map<std::int64_t, std::string> enumerators;
 
   const Type* element = nullptr;  // Of a pointer, array or vector.
   /// Of a pointer. It decides spellings only: the IR freely mixes `T*` and `const T*`.

@@ -76,8 +76,8 @@ class Verifier {
       case OpKind::Global:
         return has(0, 0, 1);
       case OpKind::Pause:
- return has(0, 0, 0);
- case OpKind::Local:
+        return has(0, 0, 0);
+      case OpKind::Local:
         return has(0, SIZE_MAX, 1);
       case OpKind::TapeAllocate:
         return has(2, SIZE_MAX, 1);
@@ -86,9 +86,10 @@ class Verifier {
       case OpKind::Cast:
       case OpKind::Bitcast:
       case OpKind::StopGradient:
- case OpKind::HasDerivative:
- case OpKind::Broadcast:
- case OpKind::SumLanes:
+      case OpKind::HasDerivative:
+      case OpKind::IsLiteral:
+      case OpKind::Broadcast:
+      case OpKind::SumLanes:
       case OpKind::Decay:
       case OpKind::Field:
       case OpKind::Allocate:
@@ -186,10 +187,11 @@ class Verifier {
   }
 
   void check_linear(const Op& op) {
-    static constexpr OpKind allowed[] = {OpKind::Add,  OpKind::Sub,   OpKind::Mul,
-                                         OpKind::Div,  OpKind::Neg,   OpKind::Cast,
-                                         OpKind::Load, OpKind::Store, OpKind::Accumulate,
-                                         OpKind::Fill, OpKind::Seed, OpKind::Select, OpKind::Broadcast, OpKind::SumLanes, OpKind::Push, OpKind::Pop, OpKind::Opaque};
+    static constexpr OpKind allowed[] = {
+        OpKind::Add,  OpKind::Sub,    OpKind::Mul,       OpKind::Div,        OpKind::Neg,
+        OpKind::Cast, OpKind::Load,   OpKind::Store,     OpKind::Accumulate, OpKind::Fill,
+        OpKind::Seed, OpKind::Select, OpKind::Broadcast, OpKind::SumLanes,   OpKind::Push,
+        OpKind::Pop,  OpKind::Opaque};
     require(llvm::is_contained(allowed, op.kind), "this operation cannot be linear");
     if (op.is_access())
       require(op.operand(0)->pointee()->is_real(), "only floating accesses are linear");

@@ -55,6 +55,9 @@ bool purify_conditions(Program& program);
 /// so that the loop itself carries no derivative.
 bool track_winners(Program& program, llvm::function_ref<bool(const Value*)> is_active);
 
+/// Does arithmetic on the numbers that lanes are multiplied by once, and not in each lane.
+///   d_x * a / b   becomes   d_x * (a / b)
+bool merge_scales(Program& program);
 /// Keeps an adjoint that every iteration adds to in a variable until the loop ends.
 bool sum_in_registers(Program& program);
 /// Marks the innermost loops whose iterations can run in SIMD lanes.

@@ -34,5 +34,11 @@ bool has_derivative([[maybe_unused]] const T& shadow) {
     return true;
 }
 
+/// In a rule, whether this number is a constant at the call, and so is one to every order.
+template <class T>
+bool is_literal(T /*value*/) {
+  return false;
+}
+
 }  // namespace detail
 }  // namespace adjoin
