@@ -158,6 +158,17 @@ bool touch_distinct_elements(const Op& loop, llvm::ArrayRef<const Op*> accesses)
   });
 }
 
+bool is_written_before_read(const Value* buffer) {
+  const auto is_covered = [&](const auto& self, const Value* pointer) -> bool {
+    return llvm::all_of(pointer->users, [&](const Op* user) {
+      if (user->is(OpKind::Offset) || user->is(OpKind::Decay)) return self(self, user->result());
+      if (user->is(OpKind::Store)) return user->operand(1) != pointer;
+      return user->is_access() && covering_write(*user, buffer) != nullptr;
+    });
+  };
+  return is_covered(is_covered, buffer);
+}
+
 bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses,
                 const Timeline& timeline) {
   const Timeline::Span span = timeline.position(loop);

@@ -17,6 +17,9 @@ bool touch_distinct_elements(const Op& loop, llvm::ArrayRef<const Op*> accesses)
 bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses,
                 const Timeline& timeline);
 
+/// Whether each element of `buffer`, a Local, is sure to be written before it is read.
+bool is_written_before_read(const Value* buffer);
+
 /// If `value` is pure and the same in every iteration of `loop`, the operations of the loop that
 /// compute it, in order.
 std::optional<std::vector<const Op*>> invariant_formula(const Value* value, const Op& loop);

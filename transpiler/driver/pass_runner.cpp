@@ -12,7 +12,8 @@ namespace adjoin {
 std::vector<std::string_view> optional_pass_names() {
   return {"share_expressions", "forward_memory",         "hoist_invariants", "count_loops",
           "track_winners",     "mark_independent_loops", "fuse_sweeps",      "hoist_cached_loads",
-          "recompute",         "merge_scales",           "sum_in_registers", "mark_simd_loops"};
+          "recompute",         "merge_scales",           "sum_in_registers", "skip_zeroing",
+          "mark_simd_loops"};
 }
 
 std::vector<std::string_view> pass_names() {

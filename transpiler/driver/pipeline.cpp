@@ -148,6 +148,7 @@ Program differentiate(const Request& request, const PassRunner& run, Use use) {
   optimize(program, run);
   while (run("merge_scales", program, merge_scales)) optimize(program, run);
   if (run("sum_in_registers", program, sum_in_registers)) optimize(program, run);
+  run("skip_zeroing", program, skip_zeroing);
   run("mark_simd_loops", program, mark_simd_loops);
   if (request.mode == Request::Mode::Pullback)
     run("defer_backward_sweep", program,

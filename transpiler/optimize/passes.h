@@ -60,6 +60,8 @@ bool track_winners(Program& program, llvm::function_ref<bool(const Value*)> is_a
 bool merge_scales(Program& program);
 /// Keeps an adjoint that every iteration adds to in a variable until the loop ends.
 bool sum_in_registers(Program& program);
+/// Leaves arrays of derivatives uninitialised if they are overwritten before they are read.
+bool skip_zeroing(Program& program);
 /// Marks the innermost loops whose iterations can run in SIMD lanes.
 bool mark_simd_loops(Program& program);
 
