@@ -145,11 +145,12 @@ PlaceSet Activity::live_derivatives(const PlaceSet& places, const Op& op) const 
 /// The library's hidden state holds none of the user's numbers, so only other code uses the world.
 Effects Activity::floating_effects(const Op& op) const {
   Effects effects;
-  // A rule speaks of its function's arguments alone.
+
   for (std::size_t i = 0; has_rule(op) && i < op.operands().size(); ++i) {
     effects.reads |= memory_.reachable(op.operand(i));
     effects.writes |= memory_.writable(op.operand(i), op.external->operand_types[i]);
   }
+  if (has_rule(op)) effects.reads |= globals_seen_by(op);
   if (!has_rule(op)) effects = effects_.of_itself(op);
   effects.writes &= floating_;
   if (op.is(OpKind::Opaque) && op.external->reach != External::Reach::Anything) {
@@ -157,6 +158,24 @@ Effects Activity::floating_effects(const Op& op) const {
     effects.writes.reset(PointsTo::world);
   }
   return effects;
+}
+
+/// The globals that a function with a rule may read: those that its body names, or all.
+const PlaceSet& Activity::globals_seen_by(const Op& call) const {
+  const Rule& rule = *call.external->rule;
+  const auto [entry, is_new] = globals_seen_.try_emplace(&rule);
+  if (!is_new || call.external->reach != External::Reach::Anything) return entry->second;
+  std::set<std::string> named;
+  for (const Function* function :
+       rule.primal ? reachable_functions(*rule.primal) : std::vector<Function*>()) {
+    walk(function->body, [&](Op& op) {
+      if (op.is(OpKind::Global)) named.insert(op.text);
+    });
+  }
+  for (const Op* op : ops_)
+    if (op->is(OpKind::Global) && (!rule.primal || named.contains(op->text)))
+      entry->second |= memory_.reachable(op->result());
+  return entry->second;
 }
 
 bool Activity::has_varied_input(const Op& op) const {
@@ -335,7 +354,7 @@ void Activity::demand_for_rule(const Op& call) {
     if (!memory_.writable(operand, type).intersects(floating_) && !any_varied(reached, call))
       continue;
     mark(demanded_, operand);
-    for (const unsigned id : reached & shadowable_)
+    for (const unsigned id : reached& shadowable_)
       if (holds_structure(memory_[id])) changed_ |= mirrored_.test_and_set(id);
   }
 }
@@ -343,7 +362,8 @@ void Activity::demand_for_rule(const Op& call) {
 void Activity::propagate_nullable(const Op& op) {
   if (op.is(OpKind::Push) && nullable_.contains(op.operand(1)))
     changed_ |= nullable_channels_.insert(channel_of(op)).second;
-  if (op.is(OpKind::Pop) && nullable_channels_.contains(channel_of(op))) mark(nullable_, op.result());
+  if (op.is(OpKind::Pop) && nullable_channels_.contains(channel_of(op)))
+    mark(nullable_, op.result());
   for_each_handover(op, [&](Value* from, Value* to) {
     if (nullable_.contains(from) && to->type->is_pointer()) mark(nullable_, to);
   });

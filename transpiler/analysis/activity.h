@@ -59,6 +59,7 @@ class Activity {
   bool any_useful(const PlaceSet& places, const Op& op) const;
   /// The places whose derivative `op` would spoil by writing them.
   PlaceSet live_derivatives(const PlaceSet& places, const Op& op) const;
+  const PlaceSet& globals_seen_by(const Op& call) const;
   bool has_varied_input(const Op& op) const;
   Effects floating_effects(const Op& op) const;
   PlaceSet shadow_writes(const Op& op) const;
@@ -86,6 +87,7 @@ class Activity {
   PlaceSet mirrored_;        // Pointers and vectors whose shadows must follow them.
   PlaceSet holds_nullable_;  // Pointers whose shadows may be null.
   std::map<const Function*, PlaceSet> shadow_writes_;
+  mutable std::map<const Rule*, PlaceSet> globals_seen_;
   bool changed_ = false;
 };
 

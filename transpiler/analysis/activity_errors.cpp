@@ -100,15 +100,22 @@ void Activity::check_rule(const Op& call) const {
   const std::string name = "'" + call.external->name + "'";
   const Rule::Form* form = call.external->rule->form_for(seeds_.reverse);
   if (!form) {
-    throw InputError(call.location,
-                     "forward mode cannot differentiate " + name + ": it has only a reverse rule",
-                     {{nullptr, "give it an ADJOIN_FORWARD_RULE too, or make its definition visible"}});
+    throw InputError(
+        call.location, "forward mode cannot differentiate " + name + ": it has only a reverse rule",
+        {{nullptr, "give it an ADJOIN_FORWARD_RULE too, or make its definition visible"}});
+  }
+  if (any_varied(globals_seen_by(call) & floating_, call)) {
+    throw InputError(
+        call.location,
+        "a derivative may reach " + name + " through a global, which its rule cannot list",
+        {{nullptr, "pass that value as an argument"}});
   }
   bool gives_active = !call.results.empty() && is_active(call.result());
   for (std::size_t i = 0; i < call.operands().size(); ++i) {
     const Value* operand = call.operand(i);
-    const PlaceSet live = live_derivatives(memory_.reachable(operand) & floating_, call) |
-                          live_derivatives(memory_.writable(operand, call.external->operand_types[i]), call);
+    const PlaceSet live =
+        live_derivatives(memory_.reachable(operand) & floating_, call) |
+        live_derivatives(memory_.writable(operand, call.external->operand_types[i]), call);
     if (i >= form->listed.size()) {
       gives_active |= !live.empty();
     } else if (form->listed[i]) {
@@ -124,13 +131,14 @@ void Activity::check_rule(const Op& call) const {
     }
   }
   if (gives_active && !call.results.empty() && call.result()->type->is_pointer()) {
-    throw InputError(call.location, "a rule cannot differentiate the pointer that " + name + " returns",
+    throw InputError(call.location,
+                     "a rule cannot differentiate the pointer that " + name + " returns",
                      {{nullptr, "return the value itself, or write it to a parameter"}});
   }
   if (gives_active && !form->lists_return) {
-    throw InputError(call.location,
-                     "cannot differentiate the result of " + name + ": its rule does not list it",
-                     {{nullptr, "list 'return' in the rule, or wrap the call in 'adjoin::stop_gradient'"}});
+    throw InputError(
+        call.location, "cannot differentiate the result of " + name + ": its rule does not list it",
+        {{nullptr, "list 'return' in the rule, or wrap the call in 'adjoin::stop_gradient'"}});
   }
 }
 

@@ -158,6 +158,12 @@ bool touch_distinct_elements(const Op& loop, llvm::ArrayRef<const Op*> accesses)
   });
 }
 
+bool overwrites_all(const Op& op, const Value* pointer, Value* length) {
+  const auto range = overwritten(op, pointer);
+  return range && pointer->pointee()->is_real() && range->begin.is_zero() &&
+         range->end == Polynomial::of(length);
+}
+
 bool is_written_before_read(const Value* buffer) {
   const auto is_covered = [&](const auto& self, const Value* pointer) -> bool {
     return llvm::all_of(pointer->users, [&](const Op* user) {

@@ -17,6 +17,9 @@ bool touch_distinct_elements(const Op& loop, llvm::ArrayRef<const Op*> accesses)
 bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses,
                 const Timeline& timeline);
 
+/// Whether `op` is sure to write the first `length` objects at `pointer`.
+bool overwrites_all(const Op& op, const Value* pointer, Value* length);
+
 /// Whether each element of `buffer`, a Local, is sure to be written before it is read.
 bool is_written_before_read(const Value* buffer);
 

@@ -7,6 +7,7 @@ namespace adjoin {
 Boundary::Boundary(Program& program, const Entry& entry, const Activity& activity)
     : program_(program),
       entry_(entry),
+      activity_(activity),
       memory_(activity.effects().points_to()),
       written_(activity.effects().of(program.root().body).writes) {}
 
@@ -16,6 +17,7 @@ Value* Boundary::enter(std::size_t i, Op* first) {
   Value* argument = entry_.arguments[i];
   Value* shadow = entry_.shadows[i];
   if (llvm::is_contained(entry_.seeds.scratch, argument)) {
+    if (!activity_.is_active(argument)) return nullptr;
     const bool is_pointer =
         program_.root().parameters[argument->index].passing == Parameter::Passing::Value;
     Value* length =

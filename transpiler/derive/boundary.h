@@ -29,6 +29,7 @@ class Boundary {
 
   Program& program_;
   const Entry& entry_;
+  const Activity& activity_;
   const PointsTo& memory_;
   PlaceSet written_;
   std::vector<LateSeed> late_seeds_;

@@ -54,12 +54,13 @@ bool check_arguments(Program& program, const Entry& entry) {
     extents.push_back({entry.shadows[i], length});
   }
   extents.push_back({entry.result_shadow, nullptr});
-  check_separation(program, extents, Builder(first));
+  check_separation(program, extents, Builder(first), entry.request.checks_overlap);
   first->backward = is_backward;
   return true;
 }
 
-void check_separation(Program& program, llvm::ArrayRef<Extent> extents, Builder builder) {
+void check_separation(Program& program, llvm::ArrayRef<Extent> extents, Builder builder,
+                      bool is_checked) {
   Function& root = program.root();
   const EffectAnalysis effects(program);
   PlaceSet written;
@@ -91,7 +92,7 @@ void check_separation(Program& program, llvm::ArrayRef<Extent> extents, Builder 
     has_pointers = true;
   };
   for (const Extent& extent : extents) add(extent.argument, extent.length);
-  if (!has_pointers) return;
+  if (!has_pointers || !is_checked) return;
   const int globals_group = 2 * static_cast<int>(root.parameters.size());
   for (const auto& [name, op] : globals) {
     Value* global = builder.make_like(*op, {})->result();

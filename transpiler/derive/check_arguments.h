@@ -14,7 +14,8 @@ struct Extent {
   Value* argument;
   Value* length;
 };
-/// Does that for any root, at `builder`.
-void check_separation(Program& program, llvm::ArrayRef<Extent> extents, Builder builder);
+/// Does that for any root, at `builder`. Without `is_checked`, it only tells the compiler.
+void check_separation(Program& program, llvm::ArrayRef<Extent> extents, Builder builder,
+                      bool is_checked = true);
 
 }  // namespace adjoin

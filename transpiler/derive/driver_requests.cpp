@@ -10,10 +10,12 @@ namespace {
 using Role = RequestedParameter::Role;
 
 void give_shadow(RequestedParameter& parameter, const Type* type, bool is_reverse) {
-  const bool is_pointer = type->is_pointer() && parameter.declared.passing == Parameter::Passing::Value;
+  const bool is_pointer =
+      type->is_pointer() && parameter.declared.passing == Parameter::Passing::Value;
   const bool is_input = !type->is_pointer() || type->points_to_const ||
                         parameter.declared.passing == Parameter::Passing::Object;
-  parameter.shadow_type = pointer_to(type->is_pointer() ? type->element : type, is_input && !is_reverse);
+  parameter.shadow_type =
+      pointer_to(type->is_pointer() ? type->element : type, is_input && !is_reverse);
   parameter.shadow = {is_pointer ? Parameter::Passing::Value : Parameter::Passing::Reference};
 }
 
@@ -23,6 +25,7 @@ Request derivative_for(const Request& driver, Request::Mode mode, const std::str
   request.mode = mode;
   request.name = driver.primal_name + suffix;
   request.width = width;
+  request.checks_overlap = false;
   request.returns_result &= driver.result_type->is_scalar();
   for (const auto& [i, parameter] : llvm::enumerate(request.parameters))
     if (parameter.role == Role::Listed)

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include "transpiler/derive/objects.h"
 #include "transpiler/derive/rule_calls.h"
 #include "transpiler/ir/clone.h"
 
@@ -46,7 +47,13 @@ Entry add_entry(Program& program, const Request& request) {
     const std::string name = original->name.empty() ? "unused" : original->name;
     entry.arguments.push_back(root.add_parameter(original->type, name, parameter.declared));
     entry.shadows.push_back(nullptr);
-    if (parameter.role == Role::Scratch) entry.seeds.scratch.push_back(entry.arguments.back());
+    // What the primal takes by value is its own to compute in.
+    const bool is_own_object = parameter.role == Role::Constant &&
+                               parameter.declared.passing == Parameter::Passing::Object &&
+                               can_copy(original->pointee()) &&
+                               !contains(original->pointee(), Type::Kind::Pointer);
+    if (parameter.role == Role::Scratch || is_own_object)
+      entry.seeds.scratch.push_back(entry.arguments.back());
     if (parameter.role != Role::Listed) continue;
     entry.seeds.listed.push_back(entry.arguments.back());
     Parameter shadow = parameter.shadow;

@@ -35,7 +35,8 @@ bool has_lanes(const Field& field) {
 void LaneTypes::add_parameter(const Type* narrow, const Type* wide) {
   if (!reaches_floats(narrow) || narrow->is_real()) return;
   const bool is_container =
-      wide ? wide->lane != narrow : !narrow->is_record() || wraps_array(narrow);
+      wide ? wide->lane != narrow
+           : !narrow->is_record() || wraps_array(narrow) || narrow->span_extent;
   if (!is_container || narrow->is_lanes()) {
     stacked_.insert(narrow);
     return;

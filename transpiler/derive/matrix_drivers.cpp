@@ -75,6 +75,16 @@ Value* count_numbers(const Builder& builder, llvm::ArrayRef<Block> blocks, const
   return named(total, name);
 }
 
+/// Forward mode would pass over such a rule, and the answer must not depend on the sizes.
+bool has_reverse_only_rule(Function& primal) {
+  bool found = false;
+  for (const Function* function : reachable_functions(primal)) {
+    walk(function->body,
+         [&](Op& op) { found |= op.external && op.external->rule && !op.external->rule->forward; });
+  }
+  return found;
+}
+
 class MatrixDriver {
  public:
   MatrixDriver(Program& program, const Request& request, Differentiate differentiate)
@@ -106,8 +116,7 @@ class MatrixDriver {
       rows_ = output_ ? count_numbers(builder_, entry_[*output_], "rows")
                       : fixed_size(request_.result_type);
     Value* entries = rows_ ? builder_.mul(rows_, columns_) : nullptr;
-    // What the check needs to know is settled only once the sweeps are there.
-    Op* const start = builder_.make(OpKind::Neg, {zero(int_type())}, int_type());
+    const Op* const last_size = builder_.position()->preceding();
     runs_.emplace(builder_, request_, arguments_, lengths_);
     if (returns_scalar()) result_ = builder_.local(request_.result_type, "result", true);
     find_exit_shapes();
@@ -124,7 +133,9 @@ class MatrixDriver {
     for (const auto& [argument, length] : llvm::zip(arguments_, lengths_))
       extents.push_back({argument, length});
     extents.push_back({matrix_, entries});
-    check_separation(program_, extents, builder_.at(start));
+    // The check comes before any work, but depends on what that work writes.
+    check_separation(program_, extents,
+                     builder_.at(last_size ? last_size->following() : root_.body.front()));
   }
 
  private:
@@ -159,6 +170,11 @@ class MatrixDriver {
                        {{nullptr, "pass one array, and list it as an input and as the output"}});
     }
     if (!argument->type->is_pointer()) return {builder_.spill(argument), constant(int_type(), 1)};
+    if (argument->pointee()->span_extent) {
+      Value* elements = builder_.load(span_pointer(builder_, argument));
+      require_plain_numbers(elements->pointee(), argument->name);
+      return {elements, span_size(builder_, argument)};
+    }
     require_plain_numbers(argument->pointee(), argument->name);
     const bool is_pointer = request_.primal->parameters[i].passing == Parameter::Passing::Value;
     return {argument, is_pointer ? lengths_[i] : constant(int_type(), 1)};
@@ -244,6 +260,7 @@ class MatrixDriver {
                          ? boolean(is_small(columns_))
                          : builder_.binary(OpKind::Le, sweep_count(builder_, columns_),
                                            sweep_count(builder_, rows_));
+    if (has_reverse_only_rule(*request_.primal)) forward = boolean(false);
     const Sweep first = forward->is_zero() ? Sweep::Reverse : Sweep::Forward;
     const Sweep second = forward->is_zero() ? Sweep::Forward : Sweep::Reverse;
     const bool has_first = is_possible(first);
@@ -271,7 +288,9 @@ class MatrixDriver {
         kind == Sweep::ForwardOverReverse
             ? hessian_sweep(request_, width, differentiate_)
             : differentiate_(jacobian_sweep(request_, kind == Sweep::Reverse, width));
-    return *(function = &import_function(program_, finished.root()));
+    function = &import_function(program_, finished.root());
+    function->stands_alone = true;
+    return *function;
   }
 
   void sweep(const Builder& builder, Sweep kind) {
@@ -297,7 +316,14 @@ class MatrixDriver {
     Values arguments;
     const auto pass_shadow = [&](const Block& model, const std::string& name, unsigned lanes) {
       const Type* type = callee.body.argument(arguments.size())->pointee();
-      return arguments.emplace_back(blank_like(builder, model, type, name, lanes));
+      const bool is_span =
+          type->is_record() && !type->is_lanes() && contains(type, Type::Kind::Pointer);
+      if (!is_span) return arguments.emplace_back(blank_like(builder, model, type, name, lanes));
+      Value* pointer =
+          span_pointer(builder, arguments.emplace_back(builder.local(type, name + "_span", true)));
+      Value* elements = blank_like(builder, model, pointer->pointee()->element, name, lanes);
+      builder.store(pointer, elements);
+      return elements;
     };
     llvm::SmallVector<Value*> shadows(arguments_.size());
     llvm::SmallVector<Value*> curvatures(arguments_.size());
@@ -343,8 +369,7 @@ class MatrixDriver {
       for_each_lane(output_block(), output, seed);
     else
       for_each_lane(inputs, pick(shadows), seed);
-    Op* call = builder.call(callee, arguments);
-    call->shadow = true;  // It reads better as a function of its own.
+    const Op* call = builder.call(callee, arguments);
     if (result_) builder.store(result_, call->result());
     if (kind == Sweep::Forward)
       for_each_lane(output_block(), output, collect);

@@ -1,99 +1,9 @@
 #include "transpiler/derive/nesting.h"
 
 #include "transpiler/analysis/points_to.h"
-#include "transpiler/derive/objects.h"
+#include "transpiler/derive/taped_vectors.h"
 
 namespace adjoin {
-namespace {
-
-// These follow `resize`, `reserve` and `undo` in <adjoin/vectors.h>.
-
-Builder if_so(const Builder& builder, Value* condition) {
-  return builder.at(*builder.make_if(condition)->regions[0]);
-}
-
-void resize(const Builder& builder, Value* vector, Value* size) {
-  builder.make(OpKind::VectorResize, {vector, size});
-}
-
-void move_elements(const Builder& builder, Value* to, Value* to_first, Value* from,
-                   Value* from_first, Value* count) {
-  builder.repeat(count, [&](const Builder& body, Value* i) {
-    move_object(body, body.offset(body.vector_data(to), body.add(to_first, i)),
-                body.offset(body.vector_data(from), body.add(from_first, i)));
-  });
-}
-
-/// Dropped numbers are zeros, but other elements may lead to further shadows.
-bool keeps_dropped_elements(const Value* vector) {
-  const Type* element = vector->pointee()->element;
-  return contains(element, Type::Kind::Pointer) || contains(element, Type::Kind::Vector);
-}
-
-void expand_resize(const Op& op, const Builder& b) {
-  Value* vector = op.operand(0);
-  Value* wanted = op.operand(1);
-  Value* tape = op.operand(2);
-  Value* none = zero(size_type());
-  const Type* kept_type = pointer_to(vector->pointee());
-  const bool resizes = op.is(OpKind::VectorResize);
-  const auto new_vector = [&](const Builder& where) {
-    Op* kept = where.make(OpKind::TapeAllocate, {tape, constant(int_type(), 1)}, kept_type);
-    kept->zeroed = true;
-    kept->result()->name = "kept";
-    return kept->result();
-  };
-
-  Value* size = b.vector_size(vector);
-  const auto relocate = [&](const Builder& where) {
-    Value* kept = new_vector(where);
-    Value* doubled = resizes ? where.add(size, size) : wanted;
-    where.make(OpKind::VectorSwap, {vector, kept});
-    where.make(OpKind::VectorReserve,
-               {vector, where.select(where.binary(OpKind::Gt, wanted, doubled), wanted, doubled)});
-    resize(where, vector, size);
-    move_elements(where, vector, none, kept, none, size);
-    return kept;
-  };
-  Value* capacity = b.make(OpKind::VectorCapacity, {vector}, size_type())->result();
-  Value* kept = b.guarded(b.binary(OpKind::Gt, wanted, capacity), relocate, zero(kept_type));
-  if (resizes && keeps_dropped_elements(vector)) {
-    const auto keep_tail = [&](const Builder& where) {
-      Value* tail = new_vector(where);
-      Value* count = where.sub(size, wanted);
-      resize(where, tail, count);
-      move_elements(where, tail, none, vector, wanted, count);
-      return tail;
-    };
-    kept = b.guarded(b.binary(OpKind::Lt, wanted, size), keep_tail, kept);
-  }
-  if (resizes) resize(b, vector, wanted);
-  b.make(OpKind::Push, {tape, kept});
-  b.make(OpKind::Push, {tape, size});
-}
-
-void expand_undo(const Op& op, const Builder& b) {
-  Value* vector = op.operand(0);
-  Value* none = zero(size_type());
-  Value* old_size = b.make(OpKind::Pop, {op.operand(1)}, size_type())->result();
-  Value* kept = b.make(OpKind::Pop, {op.operand(1)}, pointer_to(vector->pointee()))->result();
-  old_size->name = "old_size";
-  kept->name = "kept";
-  Value* size = b.vector_size(vector);
-  resize(b, vector, old_size);
-
-  Builder moved = if_so(b, b.binary(OpKind::Ne, kept, zero(kept->type)));
-  if (keeps_dropped_elements(vector)) {
-    const Op* shrank = moved.make_if(moved.binary(OpKind::Gt, old_size, size));
-    const Builder tail = moved.at(*shrank->regions[0]);
-    move_elements(tail, vector, size, kept, none, tail.sub(old_size, size));
-    moved = moved.at(*shrank->regions[1]);
-  }
-  move_elements(moved, kept, none, vector, none, old_size);
-  moved.make(OpKind::VectorSwap, {vector, kept});
-}
-
-}  // namespace
 
 void make_callable(Program& program, const Request& request) {
   Function& root = program.root();
@@ -112,13 +22,7 @@ bool forget_sweeps(Program& program) {
     for (bool* flag : {&op.shadow, &op.kept, &op.backward, &op.independent, &op.simd})
       changed |= std::exchange(*flag, false);
     if (!op.is_pure()) changed |= std::exchange(op.linear, false);
-
-    const bool is_taped_resize =
-        (op.is(OpKind::VectorResize) || op.is(OpKind::VectorReserve)) && op.operands().size() == 3;
-    if (!is_taped_resize && !op.is(OpKind::VectorUndo)) return;
-    (is_taped_resize ? expand_resize : expand_undo)(op, Builder(&op));
-    op.erase();
-    changed = true;
+    changed |= expand_taped_vector(op);
   });
   return changed;
 }

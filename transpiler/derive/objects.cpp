@@ -61,11 +61,12 @@ void assign(const Builder& builder, Value* to, Value* from, bool moves) {
     if (type->is_scalar()) {
       b.store(parts[1], b.load(parts[0]));
     } else if (type->is_vector()) {
-      moves ? static_cast<void>(b.make(OpKind::VectorSwap, parts)) : resize_like(b, parts[1], parts[0]);
+      moves ? static_cast<void>(b.make(OpKind::VectorSwap, parts))
+            : resize_like(b, parts[1], parts[0]);
     } else if (type->cleans_itself) {
-      b.make(OpKind::Copy,
-             {b.cast(parts[1], pointer_to(void_type())), b.cast(parts[0], pointer_to(void_type(), true)),
-              constant(size_type(), static_cast<std::int64_t>(type->size))});
+      b.make(OpKind::Copy, {b.cast(parts[1], pointer_to(void_type())),
+                            b.cast(parts[0], pointer_to(void_type(), true)),
+                            constant(size_type(), static_cast<std::int64_t>(type->size))});
     }
   };
   const auto all = [](const Type*) { return true; };
@@ -75,7 +76,8 @@ void assign(const Builder& builder, Value* to, Value* from, bool moves) {
 }  // namespace
 
 void for_each_part(const Builder& builder, llvm::ArrayRef<Value*> objects,
-                   llvm::function_ref<bool(const Type*)> is_wanted, PartVisitor visit, Value* lane) {
+                   llvm::function_ref<bool(const Type*)> is_wanted, PartVisitor visit,
+                   Value* lane) {
   PartWalk{is_wanted, visit, lane}(builder, Values(objects));
 }
 
@@ -87,17 +89,42 @@ void for_each_number(const Builder& builder, llvm::ArrayRef<Value*> objects, Par
   for_each_part(builder, objects, has_numbers, visit_number, lane);
 }
 
+Value* span_pointer(const Builder& builder, Value* span) {
+  const std::vector<Field>& fields = span->pointee()->fields;
+  const auto is_pointer = [](const Field& field) { return field.type->is_pointer(); };
+  return builder.field(span, llvm::find_if(fields, is_pointer) - fields.begin());
+}
+
+Value* span_size(const Builder& builder, Value* span) {
+  Value* size = constant(size_type(), *span->pointee()->span_extent);
+  const auto has_integer = [](const Type* type) { return contains(type, Type::Kind::Int); };
+  for_each_part(builder, span, has_integer,
+                [&](const Builder& b, llvm::ArrayRef<Value*> parts) { size = b.load(parts[0]); });
+  return size;
+}
+
 bool can_copy(const Type* type) {
   type = without_extents(type);
-  if (!type->cleans_itself || type->is_void() || (type->is_opaque() && type->size == 0)) return false;
+  if (!type->cleans_itself || type->is_void() || (type->is_opaque() && type->size == 0))
+    return false;
   return llvm::all_of(type->fields, [](const Field& field) {
     return field.access != Field::Access::Reference && can_copy(field.type);
   });
 }
 
-void copy_object(const Builder& builder, Value* to, Value* from) { assign(builder, to, from, false); }
+void copy_object(const Builder& builder, Value* to, Value* from) {
+  assign(builder, to, from, false);
+}
 
-void move_object(const Builder& builder, Value* to, Value* from) { assign(builder, to, from, true); }
+void copy_objects(const Builder& builder, Value* to, Value* from, Value* count) {
+  builder.repeat(count, [&](const Builder& body, Value* i) {
+    copy_object(body, body.offset(to, i), body.offset(from, i));
+  });
+}
+
+void move_object(const Builder& builder, Value* to, Value* from) {
+  assign(builder, to, from, true);
+}
 
 void transfer_lane(const Builder& builder, Value* object, Value* lanes, Value* lane,
                    LaneTransfer how) {

@@ -7,9 +7,9 @@ namespace adjoin {
 
 using PartVisitor = llvm::function_ref<void(const Builder&, llvm::ArrayRef<Value*>)>;
 
-/// Walks objects of one shape together, through the parts whose types `is_wanted`. `visit` sees each
-/// scalar and opaque object, and each vector before its elements. The first object gives the types
-/// and sizes. Of another that has lanes where the first has none, it sees number `lane`.
+/// Walks objects of one shape together, through the parts whose types `is_wanted`. `visit` sees
+/// each scalar and opaque object, and each vector before its elements. The first object gives the
+/// types and sizes. Of another that has lanes where the first has none, it sees number `lane`.
 void for_each_part(const Builder& builder, llvm::ArrayRef<Value*> objects,
                    llvm::function_ref<bool(const Type*)> is_wanted, PartVisitor visit,
                    Value* lane = nullptr);
@@ -18,11 +18,16 @@ void for_each_part(const Builder& builder, llvm::ArrayRef<Value*> objects,
 void for_each_number(const Builder& builder, llvm::ArrayRef<Value*> objects, PartVisitor visit,
                      Value* lane = nullptr);
 
+/// The address of the pointer in a std::span, or in the struct that stands for a batched one.
+Value* span_pointer(const Builder& builder, Value* span);
+Value* span_size(const Builder& builder, Value* span);
+
 /// Whether a copy of its parts is a copy of the object.
 bool can_copy(const Type* type);
 /// Assigns `from` to `to`, which is blank or alive. Pointers are copied, not followed.
 void copy_object(const Builder& builder, Value* to, Value* from);
-/// Likewise, but vectors trade their elements instead.
+void copy_objects(const Builder& builder, Value* to, Value* from, Value* count);
+/// Like `copy_object`, but vectors trade their elements instead.
 void move_object(const Builder& builder, Value* to, Value* from);
 
 enum class LaneTransfer : std::uint8_t {

@@ -32,7 +32,8 @@ std::vector<Op*> locals_used_by(const Program& program, llvm::ArrayRef<Op*> swee
   std::vector<Op*> locals;
   for (Op* op = program.root().body.front(); !op->is(OpKind::Pause); op = op->following())
     if (op->is(OpKind::Local) && !ends_at_pause(*op) &&
-        effects.points_to().owned(op->result()).intersects(used))
+        (op->result()->pointee() == tape_type() ||
+         effects.points_to().owned(op->result()).intersects(used)))
       locals.push_back(op);
   return locals;
 }

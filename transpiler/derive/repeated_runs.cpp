@@ -5,15 +5,58 @@
 #include "transpiler/analysis/effects.h"
 #include "transpiler/derive/objects.h"
 #include "transpiler/ir/clone.h"
+#include "transpiler/optimize/passes.h"
 
 namespace adjoin {
 namespace {
 
-void copy_all(const Builder& builder, Value* to, Value* from, Value* length) {
-  builder.repeat(length, [&](const Builder& body, Value* i) {
-    copy_object(body, body.offset(to, i), body.offset(from, i));
-  });
+/// Whether `load` is only there for `++*p` or the like.
+bool only_counts(const Op& load) {
+  return load.result()->type->is_int() && llvm::all_of(load.result()->users, [&](const Op* sum) {
+           return (sum->is(OpKind::Add) || sum->is(OpKind::Sub)) &&
+                  llvm::all_of(sum->result()->users, [&](const Op* user) {
+                    return user->is(OpKind::Store) && user->operand(0) == load.operand(0);
+                  });
+         });
 }
+
+/// The memory in which one run of a function leaves numbers that the next may compute with.
+class State {
+ public:
+  explicit State(const Program& primal) : analysis_(primal), memory_(analysis_.points_to()) {
+    walk(primal, [&](Op& op) {
+      if (op.callee) return;
+      const Effects own = analysis_.of_itself(op);
+      read_ |= own.reads;
+      written_ |= own.writes;
+      if (!op.external) {
+        assigned_ |= own.writes;
+        if (!op.is(OpKind::Load) || !only_counts(op)) used_ |= own.reads;
+      }
+      for (std::size_t i = 0; op.external && i < op.external->operand_types.size(); ++i) {
+        assigned_ |= memory_.writable(op.operand(i), op.external->operand_types[i]);
+        if (!op.external->inactive) used_ |= memory_.reachable(op.operand(i));
+      }
+    });
+  }
+
+  const PointsTo& memory() const { return memory_; }
+  bool may_write(const PlaceSet& places) const { return places.intersects(written_); }
+  /// Other threads may be reading a global that opaque code only might write, so that is left out.
+  PlaceSet changed(const PlaceSet& places) const { return places & read_ & assigned_; }
+  /// A counter or a stream does not matter.
+  bool matters(const PlaceSet& places) const {
+    for (const unsigned id : changed(places) & used_)
+      if (memory_[id].type && (memory_[id].type->is_scalar() || memory_[id].type->is_vector()))
+        return true;
+    return false;
+  }
+
+ private:
+  EffectAnalysis analysis_;
+  const PointsTo& memory_;
+  PlaceSet read_, used_, written_, assigned_;
+};
 
 }  // namespace
 
@@ -21,45 +64,48 @@ RepeatedRuns::RepeatedRuns(const Builder& builder, const Request& request,
                            llvm::ArrayRef<Value*> arguments, llvm::ArrayRef<Value*> lengths) {
   Program primal;
   const Function& root = import_function(primal, *request.primal);
-  const EffectAnalysis analysis(primal);
-  const PointsTo& memory = analysis.points_to();
-  const Effects effects = analysis.of(root.body);
-  const PlaceSet state = effects.reads & effects.writes;
+  while (tidy_locally(primal)) {
+  }
+  const State state(primal);
+  // `own` is the primal's pointer to it, and `make` gives the driver's.
+  const auto keep = [&](const Value* own, llvm::function_ref<Value*()> make, Value* length,
+                        const std::string& name, const Location& location) {
+    const PlaceSet owned = state.memory().owned(own);
+    PlaceSet lost = state.memory().reachable(own);
+    if (length && !state.changed(owned).empty() && can_copy(own->pointee())) {
+      save(builder, make(), length, name);
+      lost = lost - owned;
+    }
+    const Type* type = own->type->is_pointer() ? own->pointee() : own->type;
+    if (type->span_extent && state.matters(lost - owned) && length && length->is_constant(1)) {
+      Value* elements = builder.load(span_pointer(builder, make()));
+      if (can_copy(elements->pointee()) && !contains(elements->pointee(), Type::Kind::Pointer))
+        return save(builder, elements, span_size(builder, make()), name + "_elements");
+    }
+    if (!state.matters(lost)) return;
+    throw InputError(
+        location,
+        "'" + request.name + "' runs '" + request.primal_name +
+            "' several times, and cannot undo its changes to '" + name + "' in between",
+        {{request.location, length ? "keep that data by value, or in a std::vector"
+                                   : "state its length, as in 'constant(" + name + "[n])'"}});
+  };
 
+  Value* one = constant(int_type(), 1);
   for (const auto& [i, argument] : llvm::enumerate(arguments)) {
     const Value* own = root.body.argument(i);
-    is_written_.push_back(memory.reachable(own).intersects(effects.writes));
+    is_written_.push_back(state.may_write(state.memory().reachable(own)));
     const bool is_one_object = root.parameters[i].passing != Parameter::Passing::Value;
-    Value* length = is_one_object ? constant(int_type(), 1) : lengths[i];
-    PlaceSet lost = memory.reachable(own) & state;
-    if (length && memory.owned(own).intersects(state) && can_copy(argument->pointee())) {
-      save(builder, argument, length, argument->name);
-      lost = lost - memory.owned(own);
-    }
-    // What is left may be a counter or a stream, but no number that a derivative depends on.
-    for (const unsigned place : lost) {
-      if (!memory[place].type || !memory[place].type->is_float() ||
-          request.parameters[i].role == RequestedParameter::Role::Scratch)
-        continue;
-      throw InputError(
-          root.parameters[i].location,
-          "'" + request.name + "' runs '" + request.primal_name +
-              "' several times, and cannot undo its changes to '" + argument->name + "' in between",
-          {{request.location, length ? "keep those numbers by value, or in a std::vector"
-                                     : "state its length, as in 'scratch(" + argument->name + "[n])'"}});
-    }
+    keep(
+        own, [&] { return argument; }, is_one_object ? one : lengths[i], argument->name,
+        root.parameters[i].location);
   }
-
-  // Other threads may be reading a global that only opaque code might write.
-  PlaceSet assigned;
-  walk(primal, [&](Op& op) {
-    if (!op.callee && !op.external) assigned |= analysis.of_itself(op).writes;
-  });
   llvm::StringSet<> seen;
   walk(primal, [&](Op& op) {
-    if (op.is(OpKind::Global) && memory.owned(op.result()).intersects(state & assigned) &&
-        can_copy(op.result()->pointee()) && seen.insert(op.text).second)
-      save(builder, builder.make_like(op, {})->result(), constant(int_type(), 1), op.text);
+    if (op.is(OpKind::Global) && seen.insert(op.text).second)
+      keep(
+          op.result(), [&] { return builder.make_like(op, {})->result(); }, one, op.text,
+          op.location);
   });
 }
 
@@ -68,12 +114,12 @@ void RepeatedRuns::save(const Builder& builder, Value* original, Value* length,
   Value* saved = builder.array(original->pointee(), length, "initial_" + name);
   saved->op->zeroed = !original->pointee()->is_value();
   saved->op->cache = !saved->op->counts().empty();
-  copy_all(builder, saved, original, length);
+  copy_objects(builder, saved, original, length);
   copies_.push_back({original, saved, length});
 }
 
 void RepeatedRuns::restore(const Builder& builder) const {
-  for (const Copy& copy : copies_) copy_all(builder, copy.original, copy.saved, copy.length);
+  for (const Copy& copy : copies_) copy_objects(builder, copy.original, copy.saved, copy.length);
 }
 
 }  // namespace adjoin

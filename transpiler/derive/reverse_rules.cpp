@@ -1,5 +1,7 @@
 #include "transpiler/derive/reverse_rules.h"
 
+#include <llvm/ADT/StringSet.h>
+
 #include "transpiler/derive/cache_choice.h"
 #include "transpiler/derive/objects.h"
 #include "transpiler/derive/rule_calls.h"
@@ -14,7 +16,15 @@ struct Snapshot {
   Op* rule;
   std::size_t argument;
   Op* moment;
+  bool takes_elements;  // Those of a span, besides the span itself.
 };
+
+bool is_span_of_numbers(const Type* type) {
+  return type->span_extent && llvm::any_of(type->fields, [](const Field& field) {
+           return field.type->is_pointer() && can_copy(field.type->element) &&
+                  !contains(field.type->element, Type::Kind::Pointer);
+         });
+}
 
 Op* primal_call_of(Op& rule) {
   Op* op = &rule;
@@ -22,6 +32,37 @@ Op* primal_call_of(Op& rule) {
   do op = op->preceding();
   while (!op->external || op->external->rule != rule.external->rule);
   return op;
+}
+
+/// Only arguments are copied, so a global that `rule` reads must keep its value.
+void check_globals(const Program& program, const Op& rule, const EffectAnalysis& effects,
+                   const Timeline& timeline) {
+  const Program& code = *rule.external->adjoint->code;
+  const EffectAnalysis own(code);
+  PlaceSet loaded;
+  PlaceSet stored;
+  walk(code, [&](Op& op) {
+    if (op.is_access())
+      (op.is(OpKind::Load) ? loaded : stored) |= own.points_to().accessed(op.operand(0));
+  });
+  llvm::StringSet<> read;
+  for (const unsigned id : loaded - stored)
+    if (own.points_to()[id].origin == Place::Origin::Global)
+      read.insert(own.points_to()[id].owner->op->text);
+  if (read.empty()) return;
+  walk(program, [&](Op& op) {
+    if (op.external || op.callee || op.is(OpKind::Pause) ||
+        timeline.when(op).last < timeline.when(rule).first)
+      return;
+    for (const unsigned id : effects.of_itself(op).writes) {
+      const Place& place = effects.points_to()[id];
+      if (place.origin != Place::Origin::Global || !read.contains(place.owner->op->text)) continue;
+      throw InputError(op.location,
+                       "this changes the global '" + place.owner->op->text +
+                           "' before the reverse rule of '" + rule.external->name + "' reads it",
+                       {{rule.location, "pass it to this call as an argument instead"}});
+    }
+  });
 }
 
 std::vector<Snapshot> find_snapshots(const Program& program, llvm::ArrayRef<Op*> rules) {
@@ -36,6 +77,7 @@ std::vector<Snapshot> find_snapshots(const Program& program, llvm::ArrayRef<Op*>
 
   std::vector<Snapshot> snapshots;
   for (Op* rule : rules) {
+    check_globals(program, *rule, effects, timeline);
     const Adjoint& adjoint = *rule->external->adjoint;
     for (std::size_t i = 0; i < adjoint.reads_result.size(); ++i) {
       const Value* argument = rule->operand(i);
@@ -54,7 +96,8 @@ std::vector<Snapshot> find_snapshots(const Program& program, llvm::ArrayRef<Op*>
         return false;
       };
       const bool is_lost_itself = is_lost(memory.owned(argument));
-      if (is_lost(memory.reachable(argument) - memory.owned(argument)) ||
+      const bool loses_targets = is_lost(memory.reachable(argument) - memory.owned(argument));
+      if ((loses_targets && !is_span_of_numbers(argument->pointee())) ||
           (is_lost_itself && !can_copy(argument->pointee()))) {
         throw InputError(
             rule->location,
@@ -62,10 +105,21 @@ std::vector<Snapshot> find_snapshots(const Program& program, llvm::ArrayRef<Op*>
                 "' changes before its reverse rule runs, and Adjoin cannot copy it",
             {{nullptr, "pass numbers, plain structs, vectors, or pointers with stated lengths"}});
       }
-      if (is_lost_itself) snapshots.push_back({rule, i, moment});
+      if (is_lost_itself || loses_targets) snapshots.push_back({rule, i, moment, loses_targets});
     }
   }
   return snapshots;
+}
+
+Value* keep_copy(const Builder& builder, Value* original, Value* length, const Op& rule) {
+  const std::string name = base_of(original)->name;
+  Value* copy =
+      builder.array(original->pointee(), length, "saved_" + (name.empty() ? "input" : name));
+  copy->op->kept = true;
+  copy->op->zeroed = !original->pointee()->is_real();
+  copy->op->comment = "For the reverse rule of " + rule.external->name + ", as it changes later.";
+  copy_objects(builder, copy, original, length);
+  return copy;
 }
 
 void take(Program& program, const Snapshot& snapshot, llvm::ArrayRef<Value*> arguments) {
@@ -76,16 +130,21 @@ void take(Program& program, const Snapshot& snapshot, llvm::ArrayRef<Value*> arg
       argument_length(program, *rule.external->rule, arguments, snapshot.argument, builder);
   if (!length) refuse_unknown_length(rule, snapshot.argument, "which is overwritten later");
 
-  const std::string name = base_of(original)->name;
-  Value* copy =
-      builder.array(original->pointee(), length, "saved_" + (name.empty() ? "input" : name));
-  copy->op->kept = true;
-  copy->op->zeroed = !original->pointee()->is_real();
-  copy->op->comment = "For the reverse rule of " + rule.external->name + ", as it changes later.";
-  builder.repeat(length, [&](const Builder& body, Value* i) {
-    copy_object(body, body.offset(copy, i), body.offset(original, i));
+  // An optional argument that is null stays so.
+  const Value* parameter = rule.external->adjoint->code->root().body.argument(snapshot.argument);
+  const bool is_optional = llvm::any_of(parameter->users, [](const Op* user) {
+    return user->results.size() == 1 && user->result()->type->is_bool() && !user->is(OpKind::Load);
   });
-  rule.set_operand(snapshot.argument, copy);
+  Value* null = zero(original->type);
+  Value* exists = is_optional ? builder.binary(OpKind::Ne, original, null) : boolean(true);
+  Value* copy =
+      keep_copy(builder, original, builder.select(exists, length, zero(length->type)), rule);
+  if (snapshot.takes_elements) {
+    Value* elements = builder.load(span_pointer(builder, original));
+    builder.store(span_pointer(builder, copy),
+                  keep_copy(builder, elements, span_size(builder, original), rule));
+  }
+  rule.set_operand(snapshot.argument, builder.select(exists, copy, null));
 }
 
 }  // namespace

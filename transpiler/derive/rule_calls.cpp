@@ -87,13 +87,19 @@ Value* argument_length(Program& program, const Rule& rule, llvm::ArrayRef<Value*
   return evident_length(arguments[i], builder);
 }
 
+std::string parameter_name(const Rule& rule, std::size_t i) {
+  const Rule::Form& form = any_form(rule);
+  return form.body->body.argument(slot_of(form, i))->name;
+}
+
 void refuse_unknown_length(const Op& call, std::size_t i, const std::string& reason) {
   const Rule::Form& form = any_form(*call.external->rule);
-  const std::string name = form.body->body.argument(slot_of(form, i))->name;
+  const std::string name = parameter_name(*call.external->rule, i);
+  const std::string example = form.listed[i] ? name + "[n]" : "constant(" + name + "[n])";
   throw InputError(
       call.location,
       "the rule for '" + call.external->name + "' needs the length of '" + name + "', " + reason,
-      {{form.body->location, "state it in the rule's annotation, as in '" + name + "[n]'"}});
+      {{form.body->location, "state it in the rule's annotation, as in '" + example + "'"}});
 }
 
 }  // namespace adjoin

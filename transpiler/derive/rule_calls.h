@@ -24,6 +24,8 @@ Value* argument_length(Program& program, const Rule& rule, llvm::ArrayRef<Value*
 /// Reports that argument `i` of `call` has no length, though one is needed because of `reason`.
 [[noreturn]] void refuse_unknown_length(const Op& call, std::size_t i, const std::string& reason);
 
+/// What the rule calls argument `i`.
+std::string parameter_name(const Rule& rule, std::size_t i);
 /// How the rule's function takes argument `i`.
 Parameter::Passing passing_of(const Rule& rule, std::size_t i);
 

@@ -51,10 +51,10 @@ Values RuleExpansion::apply(const Op& call, Values derivatives, const Builder& b
         passing_of(rule, i) == Parameter::Passing::Reference)
       follow_shape(builder, shadow, call.operand(i));
   }
-  Value* tangent = defer_reverse_rule(call, call.operands(), std::move(derivatives), builder);
+  const Op* deferred = defer_reverse_rule(call, call.operands(), std::move(derivatives), builder);
   Values results;
   if (!primal->results.empty()) results.push_back(primal->result());
-  if (tangent) results.push_back(tangent);
+  if (!deferred->results.empty()) results.push_back(deferred->result());
   return results;
 }
 
@@ -89,25 +89,28 @@ Values RuleExpansion::write_forward_rule(const Op& call, Values derivatives,
   for (const int i : rule.shadow_of)
     if (i >= 0) arguments.push_back(derivatives[i]);
 
-  // Results are read back from a user, as calls on tangents may yet be replaced.
-  Op* const last_before = builder.make(OpKind::Neg, {zero(int_type())}, int_type());
-  Op* const holder =
-      builder.make(OpKind::Seed, inline_foreign(program_, rule.code->root(), arguments, builder));
+  const Op* const last_before = builder.position()->preceding();
+  Values results = inline_foreign(program_, rule.code->root(), arguments, builder);
   std::vector<Op*> linear_calls;
-  for (Op* op = last_before; op != holder && request_.is_reverse(); op = op->following()) {
+  for (Op* op = builder.position()->preceding(); op != last_before; op = op->preceding()) {
     walk(*op, [&](Op& inner) {
-      if (inner.is(OpKind::Opaque) && inner.linear) linear_calls.push_back(&inner);
+      if (inner.is(OpKind::Opaque) && inner.linear && request_.is_reverse())
+        linear_calls.push_back(&inner);
     });
   }
-  for (Op* linear_call : linear_calls) defer_transpose(*linear_call);
-  Values results(holder->operands());
-  holder->erase();
-  last_before->erase();
+  for (Op* linear_call : linear_calls) {
+    Value* tangent = defer_transpose(*linear_call);
+    if (!linear_call->results.empty()) {
+      std::ranges::replace(results, linear_call->result(), tangent);
+      linear_call->result()->replace_uses_with(tangent);
+    }
+    linear_call->erase();
+  }
   return results;
 }
 
 /// A function is its own derivative where it is linear, so its reverse rule is its transpose.
-void RuleExpansion::defer_transpose(Op& call) {
+Value* RuleExpansion::defer_transpose(Op& call) {
   const External& external = *call.external;
   const auto refuse = [&](const std::string& reason) {
     throw InputError(
@@ -124,18 +127,17 @@ void RuleExpansion::defer_transpose(Op& call) {
     arguments.push_back(external.is_derivative[i] ? zero(operand->type) : operand);
     derivatives.push_back(external.is_derivative[i] ? operand : zero(operand->type));
   }
-  Value* tangent = defer_reverse_rule(call, arguments, derivatives, Builder(&call));
-  const Function& rule = call.preceding()->external->adjoint->code->root();
+  const Op* op = defer_reverse_rule(call, arguments, derivatives, Builder(&call));
+  const Function& rule = op->external->adjoint->code->root();
   for (std::size_t i = 0; i < arguments.size(); ++i)
     if (external.is_derivative[i] && !rule.body.argument(i)->users.empty())
       refuse("it is not linear in argument " + std::to_string(i + 1));
-  if (!call.results.empty())
-    call.result()->replace_uses_with(tangent ? tangent : zero(call.result()->type));
-  call.erase();
+  if (op->results.size() != call.results.size()) refuse("its rule does not list 'return'");
+  return op->results.empty() ? nullptr : op->result();
 }
 
-Value* RuleExpansion::defer_reverse_rule(const Op& call, llvm::ArrayRef<Value*> arguments,
-                                         Values derivatives, const Builder& builder) {
+Op* RuleExpansion::defer_reverse_rule(const Op& call, llvm::ArrayRef<Value*> arguments,
+                                      Values derivatives, const Builder& builder) {
   const Rule::Form& form = *call.external->rule->reverse;
   auto external = std::make_shared<External>();
   external->adjoint = specialize(call, form, derivatives, builder);
@@ -161,7 +163,7 @@ Value* RuleExpansion::defer_reverse_rule(const Op& call, llvm::ArrayRef<Value*> 
   op->external = external;
   op->linear = true;
   if (gives_tangent) op->result()->linear = true;
-  return gives_tangent ? op->result() : nullptr;
+  return op;
 }
 
 bool choose_rules(Program& program, bool reverse_mode) {
@@ -175,6 +177,7 @@ bool choose_rules(Program& program, bool reverse_mode) {
           (rule->form_for(reverse_mode) == nullptr) == op.is(OpKind::Call))
         return;
       changed = true;
+      op.linear = false;  // An inner derivative may have called it on tangents.
       op.kind = op.is(OpKind::Call) ? OpKind::Opaque : OpKind::Call;
       if (op.is(OpKind::Call) && !bodies.contains(rule->primal))
         bodies[rule->primal] = &import_function(program, *rule->primal);

@@ -31,9 +31,9 @@ class RuleExpansion {
   const std::shared_ptr<SpecializedRule>& specialize(const Op& call, const Rule::Form& form,
                                                      Values& derivatives, const Builder& builder);
   Values write_forward_rule(const Op& call, Values derivatives, const Builder& builder);
-  Value* defer_reverse_rule(const Op& call, llvm::ArrayRef<Value*> arguments, Values derivatives,
-                            const Builder& builder);
-  void defer_transpose(Op& call);
+  Op* defer_reverse_rule(const Op& call, llvm::ArrayRef<Value*> arguments, Values derivatives,
+                         const Builder& builder);
+  Value* defer_transpose(Op& call);
 
   Program& program_;
   const Request& request_;

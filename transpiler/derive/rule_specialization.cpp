@@ -1,6 +1,8 @@
 #include "transpiler/derive/rule_specialization.h"
 
+#include "transpiler/analysis/effects.h"
 #include "transpiler/derive/nesting.h"
+#include "transpiler/derive/pure_outputs.h"
 #include "transpiler/derive/rule_calls.h"
 #include "transpiler/derive/split.h"
 #include "transpiler/ir/clone.h"
@@ -15,6 +17,14 @@ Value* origin_of(Value* pointer) {
          pointer->type->is_pointer())
     pointer = pointer->op->operand(0);
   return pointer;
+}
+
+bool is_written_through(const Type* type) {
+  if (!type->is_pointer()) return false;
+  return !type->points_to_const ||
+         (type->element->span_extent && llvm::any_of(type->element->fields, [](const Field& f) {
+            return is_written_through(f.type);
+          }));
 }
 
 class Specializer {
@@ -41,10 +51,10 @@ class Specializer {
     forget_tangents(code_);
     if (is_reverse_) start_adjoints_at_zero();
     split();
-    for (std::size_t i = 0; i < derivatives_.size(); ++i) {
-      result_.reads_result.push_back(is_pure_output(i));
+    for (std::size_t i = 0; i < derivatives_.size(); ++i)
+      result_.reads_result.push_back(reads_result(i));
+    for (std::size_t i = 0; i < derivatives_.size(); ++i)
       if (is_absent(derivatives_[i]) && derivatives_[i]->type->is_pointer()) drop_accesses(i);
-    }
     while (tidy_locally(code_)) {
     }
     for (const Value* shadow : derivatives_)
@@ -221,30 +231,29 @@ class Specializer {
   static bool clears(const Op* op) { return op->is(OpKind::Store) && op->operand(1)->is_zero(); }
   static bool sets(const Op* op) { return !op->is(OpKind::Load) && !clears(op); }
   bool is_writable(std::size_t i) const {
-    const Type* type = call_.external->operand_types[i];
-    return type->is_pointer() && !type->points_to_const;
+    return is_written_through(call_.external->operand_types[i]);
   }
 
-  /// The old value of a pure output has no adjoint, so the rule ends by clearing all of its shadow.
-  bool is_pure_output(std::size_t i) const {
+  bool reads_result(std::size_t i) {
     if (i >= form_.listed.size()) return true;
-    if (!is_reverse_ || rule_.in_library || !derivatives_[i] || !is_writable(i) ||
-        passing_of(rule_, i) == Parameter::Passing::Object)
-      return false;
-    std::vector<Op*> writes = accesses_through(derivatives_[i]);
-    std::erase_if(writes, [](const Op* op) { return op->is(OpKind::Load); });
-    bool is_handed_on = false;
-    walk(root_.body, [&](Op& op) {
-      for (std::size_t k = 0; op.external && k < op.external->operand_types.size(); ++k)
-        is_handed_on |= origin_of(op.operand(k)) == derivatives_[i] &&
-                        !op.external->operand_types[k]->points_to_const;
-    });
-    if (writes.empty()) return !is_handed_on;
-    const Op* around = writes.back()->parent_op();
-    if (!clears(writes.back()) || (around && around->is(OpKind::If))) return false;
-    return around || (!is_handed_on && llvm::none_of(writes, sets)) ||
-           (call_.operand(i)->pointee()->is_real() &&
-            passing_of(rule_, i) != Parameter::Passing::Value);
+    return is_reverse_ && !rule_.in_library && is_writable(i) &&
+           !root_.body.argument(i)->users.empty() && call_.operand(i)->pointee()->size != 0 &&
+           !call_.operand(i)->pointee()->is_opaque() &&
+           (passing_of(rule_, i) != Parameter::Passing::Object ||
+            call_.operand(i)->pointee()->span_extent) &&
+           reads_contents(i) && is_pure_output(call_, i, code_, derivatives_[i]);
+  }
+
+  /// More than the sizes of its vectors and spans.
+  bool reads_contents(std::size_t i) const {
+    const EffectAnalysis effects(code_);
+    const PlaceSet read = effects.of(root_.body).reads;
+    for (const unsigned id : effects.points_to().reachable(root_.body.argument(i)) & read)
+      if (const Type* type = effects.points_to()[id].type;
+          !type || (type->is_scalar() && !type->is_pointer() &&
+                    !(type->is_int() && call_.operand(i)->pointee()->span_extent)))
+        return true;
+    return false;
   }
 
   /// A missing shadow reads as zeros and forgets what it is given, unless the rule computes in it.

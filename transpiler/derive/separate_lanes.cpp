@@ -207,9 +207,12 @@ void SeparateLanes::repeat_call(Op& call) {
       transfer(i, length, only_adds(i) ? LaneTransfer::Shape : LaneTransfer::Take);
     }
     Op* copy = scalar_copy(inside, call, operands);
+    // In a call that works in place, the input's adjoint goes into the output's cleared shadow.
     for (const auto& [i, length] : copied)
-      if (!external.operand_types[i]->points_to_const)
-        transfer(i, length, only_adds(i) ? LaneTransfer::Add : LaneTransfer::Put);
+      if (!external.operand_types[i]->points_to_const && !only_adds(i))
+        transfer(i, length, LaneTransfer::Put);
+    for (const auto& [i, length] : copied)
+      if (only_adds(i)) transfer(i, length, LaneTransfer::Add);
     return copy;
   });
 }

@@ -125,14 +125,7 @@ void build_driver(Program& program, const Request& request, const PassRunner& ru
   for (const auto& [argument, parameter] : llvm::zip(declared.body.arguments, declared.parameters))
     root.add_parameter(argument->type, argument->name, parameter);
 
-  const auto sweep = [&](const Request& own) {
-    Program derivative = differentiate(own, run, use);
-    // The driver checks the user's arguments once, and makes the shadows itself.
-    rewrite(derivative.root().body, [](Op& op) {
-      if (op.external && op.external->only_checks_overlap && !op.location) op.erase();
-    });
-    return derivative;
-  };
+  const auto sweep = [&](const Request& own) { return differentiate(own, run, use); };
   run("build_driver", program, [&](Program& p) {
     request.mode == Request::Mode::Map ? build_map(p, request)
                                        : build_matrix_driver(p, request, sweep);

@@ -127,7 +127,7 @@ void FunctionPrinter::print_array(const Op& op, Variable& variable) {
   const bool is_cache = (op.cache || op.kept) && element->is_plain && element != tape_type() &&
                         !contains(element, Type::Kind::Vector);
   std::vector<std::string> lengths;
-  if (is_cache && op.zeroed) lengths.emplace_back("adjoin::zeros");
+
   for (const Value* length : op.operands())
     lengths.push_back(expressions_.converted(length).argument());
   const std::string count = "(" + llvm::join(lengths, ", ") + ")";
@@ -135,8 +135,10 @@ void FunctionPrinter::print_array(const Op& op, Variable& variable) {
                             element != tape_type() && lengths.size() == 1;
   if (is_cache || suits_vector) {
     variable.form = Variable::Form::Container;
-    return line((is_cache ? "adjoin::Cache" : "std::vector") + argument + " " + variable.name +
-                count);
+    const char* container = !is_cache   ? "std::vector"
+                            : op.zeroed ? "adjoin::ZeroedCache"
+                                        : "adjoin::Cache";
+    return line(container + argument + " " + variable.name + count);
   }
   // A std::vector would pack these, refuse them or run their constructors.
   const std::string storage = names_.take(variable.name + "_storage");

@@ -85,7 +85,15 @@ class ArgumentParser {
   }
 
   bool applies(llvm::StringRef option, clang::SourceLocation location) const {
-    if (syntax_.is_rule()) {
+    if (option == "output" || option == "in_out") {
+      if (syntax_.kind == Kind::ReverseRule) return true;
+      report_.error(location, "only ADJOIN_REVERSE_RULE takes '%0'; list the parameter by itself")
+          << option;
+    } else if (option == "constant") {
+      if (syntax_.is_rule() || syntax_.fills_matrix()) return true;
+      report_.error(location, "%0 needs no 'constant'; leave the parameter out of the list")
+          << syntax_.macro;
+    } else if (syntax_.is_rule()) {
       report_.error(location, "a rule takes no '%0'; give it to the derivative that uses the rule")
           << option;
     } else if (syntax_.kind == Kind::Map && option != "exact" && option != "strong_zero") {
@@ -121,13 +129,18 @@ class ArgumentParser {
     const clang::SourceLocation location = next().getLocation();
     const llvm::StringRef word = take().getIdentifierInfo()->getName();
     take();
-    if (word != "scratch" && word != "overlap")
-      return unknown_option(location, word, {"scratch", "overlap"});
+    const std::vector<llvm::StringRef> words = {"scratch", "overlap", "constant", "output",
+                                                "in_out"};
+    if (!llvm::is_contained(words, word)) return unknown_option(location, word, words);
     if (!applies(word, location)) return false;
-    if (word == "scratch") {
+    if (word != "overlap") {
+      std::vector<ListedName>& names = word == "constant" ? syntax_.constants : syntax_.listed;
       do {
-        if (!name(syntax_.listed) || !length(syntax_.listed.back())) return false;
-        syntax_.listed.back().is_scratch = true;
+        if (!name(names) || !length(names.back())) return false;
+        if (word == "constant" && names.back().length.empty())
+          return fail("expected a length, as in 'constant(a[n])'");
+        names.back().is_scratch = word == "scratch";
+        if (word == "output" || word == "in_out") names.back().is_pure_output = word == "output";
       } while (accept(tok::comma));
     } else {
       std::vector<ListedName>& names = syntax_.overlaps.emplace_back();

@@ -17,7 +17,8 @@ struct ListedName {
   llvm::StringRef name;
   clang::SourceLocation location;
   bool is_scratch = false;
-  std::vector<clang::Token> length;  // With its closing bracket. Empty if there is none.
+  std::optional<bool> is_pure_output;  // Set by `output(...)` and `in_out(...)`.
+  std::vector<clang::Token> length;    // With its closing bracket. Empty if there is none.
 };
 
 /// An annotation as it is written, before any name in it is looked up.
@@ -39,6 +40,7 @@ struct AnnotationSyntax {
   clang::SourceLocation location;
   std::vector<clang::Token> primal;
   std::vector<ListedName> listed;
+  std::vector<ListedName> constants;  // They have lengths, and no shadows.
   std::vector<std::vector<ListedName>> overlaps;
   clang::SourceLocation return_location;   // Valid if `return` is listed.
   std::vector<clang::Token> width_tokens;  // Empty if no width is stated.

@@ -4,7 +4,10 @@
 #include <clang/Basic/SourceLocation.h>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
+
+#include "transpiler/ir/request.h"
 
 namespace clang {
 class Expr;
@@ -16,7 +19,7 @@ namespace adjoin {
 
 /// What an annotation says about one of the primal's parameters.
 struct ListedParameter {
-  enum class Role : std::uint8_t { Constant, Listed, Scratch };
+  using Role = RequestedParameter::Role;
   Role role = Role::Constant;
   /// The stated length: an integer prvalue over the primal's own `ParmVarDecl`s and `this`.
   const clang::Expr* length = nullptr;
@@ -28,7 +31,7 @@ struct ListedParameter {
 
 /// A declared derivative or driver, whose signature has been checked.
 struct DerivativeAnnotation {
-  enum class Kind : std::uint8_t { Forward, Reverse, Gradient, Pullback, Jacobian, Hessian, Map };
+  using Kind = Request::Mode;
   Kind kind = Kind::Forward;
   clang::SourceLocation location;
   const clang::FunctionDecl* primal = nullptr;  // The definition, instantiated if need be.
@@ -65,6 +68,7 @@ struct Annotations {
     /// For each parameter of the primal, its stated length over the rule's own parameters, or
     /// null. It does not depend on a template's arguments, but its variables are the template's.
     std::vector<const clang::Expr*> lengths;
+    std::vector<std::optional<bool>> is_pure_output;  // Likewise, where that is stated.
     bool lists_return = false;
     bool is_reverse = false;
   };

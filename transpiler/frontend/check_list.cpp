@@ -34,6 +34,8 @@ class ListChecker {
   std::optional<std::vector<ListedParameter>> check() {
     bool ok = true;
     for (const ListedName& listed : syntax_.listed) ok &= assign_role(listed);
+    for (const ListedName& constant : syntax_.constants)
+      ok &= syntax_.is_rule() || check_constant(constant);
     for (std::size_t group = 0; ok && group < syntax_.overlaps.size(); ++group)
       ok = join(syntax_.overlaps[group], static_cast<int>(group));
     if (ok && lists_something() && check_result() && check_output()) return parameters_;
@@ -98,6 +100,13 @@ class ListChecker {
            refuse(listed,
                   "'%0' cannot have lanes: its type %1 leads to an abstract class; use a concrete "
                   "class, or no width");
+  }
+
+  bool check_constant(const ListedName& listed) const {
+    const auto index = find(listed);
+    if (!index) return false;
+    if (parameters_[*index].role != Role::Constant) return refuse(listed, "'%0' is listed twice");
+    return check_length(listed);
   }
 
   bool check_length(const ListedName& listed) const {

@@ -29,29 +29,35 @@ QualType first_floating_parameter(const FunctionDecl* function) {
   return {};
 }
 
-/// The argument for a rule that is a template: its function's own, or else a floating type of it.
-QualType template_argument_for(const FunctionDecl* function) {
-  const clang::TemplateArgumentList* own = function->getTemplateSpecializationArgs();
-  if (own && own->size() > 0 && own->get(0).getKind() == clang::TemplateArgument::Type &&
-      !in_library(function))
-    return own->get(0).getAsType();
-  if (const QualType real = first_floating_parameter(function); !real.isNull()) return real;
+/// The lists of arguments to try for a rule that is a template: the function's own, and then its
+/// first floating type.
+std::vector<std::vector<clang::TemplateArgument>> arguments_to_try(const FunctionDecl* function) {
+  std::vector<std::vector<clang::TemplateArgument>> lists;
+  const auto add = [&](const clang::TemplateArgumentList* own) {
+    if (own && !in_library(function)) lists.push_back(own->asArray().vec());
+  };
+  add(function->getTemplateSpecializationArgs());
+  if (const auto* owner = dyn_cast<clang::ClassTemplateSpecializationDecl>(function->getParent()))
+    add(&owner->getTemplateArgs());
+  QualType real = first_floating_parameter(function);
   for (const clang::ParmVarDecl* parameter : function->parameters()) {
     const QualType type = parameter->getType();
-    if (type->isPointerType() && type->getPointeeType()->isRealFloatingType())
-      return type->getPointeeType().getCanonicalType().getUnqualifiedType();
+    if (real.isNull() && type->isPointerType() && type->getPointeeType()->isRealFloatingType())
+      real = type->getPointeeType().getCanonicalType().getUnqualifiedType();
   }
-  return {};
+  if (!real.isNull()) lists.push_back({clang::TemplateArgument(real)});
+  return lists;
 }
 
-const FunctionDecl* instantiate(clang::Sema& sema, const clang::NamedDecl* tangent, QualType real) {
-  const auto* generic = dyn_cast<clang::FunctionTemplateDecl>(tangent);
-  if (!generic) return llvm::cast<FunctionDecl>(tangent);
-  if (real.isNull()) return nullptr;
+const FunctionDecl* instantiate(clang::Sema& sema, const clang::FunctionTemplateDecl* generic,
+                                llvm::ArrayRef<clang::TemplateArgument> list) {
   const clang::SourceLocation where = generic->getLocation();
   clang::TemplateArgumentListInfo arguments(where, where);
-  arguments.addArgument(
-      {clang::TemplateArgument(real), sema.Context.getTrivialTypeSourceInfo(real, where)});
+  for (const clang::TemplateArgument& argument : list) {
+    const bool is_pack = argument.getKind() == clang::TemplateArgument::Pack;
+    for (const auto& each : is_pack ? argument.pack_elements() : llvm::ArrayRef(argument))
+      arguments.addArgument(sema.getTrivialTemplateArgumentLoc(each, {}, where));
+  }
   clang::sema::TemplateDeductionInfo info(where);
   FunctionDecl* instance = nullptr;
   const auto outcome = sema.DeduceTemplateArguments(
@@ -73,6 +79,20 @@ bool fits(const FunctionDecl* tangent, const std::vector<bool>& has_tangent,
     if (!clang::ASTContext::hasSameUnqualifiedType(own, wanted)) return false;
   }
   return true;
+}
+
+/// The rule, or the instance of it, whose parameters are those of `function`; or null.
+const FunctionDecl* fitting_instance(clang::Sema& sema, const Annotations::Rule& rule,
+                                     const FunctionDecl* function) {
+  const auto checked = [&](const FunctionDecl* instance) {
+    return instance && fits(instance, rule.has_tangent, function) ? instance : nullptr;
+  };
+  const auto* generic = dyn_cast<clang::FunctionTemplateDecl>(rule.tangent);
+  if (!generic) return checked(llvm::cast<FunctionDecl>(rule.tangent));
+  for (const auto& arguments : arguments_to_try(function))
+    if (const FunctionDecl* instance = checked(instantiate(sema, generic, arguments)))
+      return instance;
+  return nullptr;
 }
 
 /// The functions of this name in a namespace.
@@ -128,6 +148,7 @@ const Rule* Lowering::rule_for(const FunctionDecl* function) {
 
   const std::string name = in_library(function) ? library_name(function) : "";
   std::vector<std::tuple<Rule::Form*, const Annotations::Rule*, const FunctionDecl*>> found;
+  const Annotations::Rule* misfit = nullptr;
   rule.in_library = true;
   // Later rules come first, so that the user's replace Adjoin's.
   for (const Annotations::Rule& annotation : llvm::reverse(annotations_.rules)) {
@@ -138,12 +159,23 @@ const Rule* Lowering::rule_for(const FunctionDecl* function) {
     const bool is_overruled =
         annotation.is_reverse && !rule.in_library && in_library(annotation.tangent);
     if (form || is_overruled || llvm::none_of(annotation.primals, matches)) continue;
-    const FunctionDecl* instance =
-        instantiate(sema, annotation.tangent, template_argument_for(function));
-    if (!instance || !fits(instance, annotation.has_tangent, function)) continue;
-    form = {nullptr, annotation.has_tangent, {}, annotation.lists_return};
+    const FunctionDecl* instance = fitting_instance(sema, annotation, function);
+    if (!instance && function->isTemplateInstantiation() && !in_library(function) &&
+        annotation.primals.size() == 1 && annotation.tangent->isTemplateDecl())
+      misfit = &annotation;
+    if (!instance) continue;
+    form = {
+        nullptr, annotation.has_tangent, {}, annotation.is_pure_output, annotation.lists_return};
     rule.in_library &= in_library(annotation.tangent);
     found.emplace_back(&*form, &annotation, instance);
+  }
+  // To differentiate the body instead would silently give another answer.
+  if (misfit && !(misfit->is_reverse ? rule.reverse : rule.forward)) {
+    rules_.erase(entry);
+    throw InputError(
+        locate(context, misfit->location),
+        "no instance of this rule fits '" + function->getNameAsString() + "' as it is called",
+        {{nullptr, "give the rule the same template parameters as its function"}});
   }
   if (found.empty()) return nullptr;
 

@@ -33,14 +33,13 @@ bool FunctionLowering::declare_storage(const clang::VarDecl& variable) {
   } else if (is_runtime(record, "Blank")) {
     const Type* type = unit_.types.lower(first_argument(record));
     storage_[&variable] = b_.local(type, name, true);
-  } else if (is_runtime(record, "Cache")) {
+  } else if (is_runtime(record, "Cache") || is_runtime(record, "ZeroedCache")) {
     Values lengths;
-    for (const Expr* argument : construction->arguments())
-      if (!argument->getType()->isRecordType()) lengths.push_back(value(argument));
+    for (const Expr* argument : construction->arguments()) lengths.push_back(value(argument));
     Op* cache =
         b_.make(OpKind::Local, lengths, pointer_to(unit_.types.lower(first_argument(record))));
     cache->cache = true;
-    cache->zeroed = lengths.size() < construction->getNumArgs();
+    cache->zeroed = is_runtime(record, "ZeroedCache");
     cache->result()->name = name;
     storage_[&variable] = cache->result();
   }

@@ -17,95 +17,13 @@
 
 #include "transpiler/frontend/annotation_pragma.h"
 #include "transpiler/frontend/compiler_flags.h"
+#include "transpiler/frontend/late_rules.h"
 #include "transpiler/frontend/read_annotations.h"
 
 namespace adjoin {
 namespace {
 
 using Use = std::function<void(clang::Sema&, const Annotations&)>;
-
-/// Sets aside the macros of the user's code, so that `#define n 100` cannot reach into a rule.
-class HiddenMacros {
- public:
-  explicit HiddenMacros(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {
-    for (const auto& entry : preprocessor.macros()) {
-      auto* name = const_cast<clang::IdentifierInfo*>(entry.first);
-      clang::MacroInfo* macro = preprocessor.getMacroInfo(name);
-      if (macro && !name->getName().starts_with("_") && !name->getName().starts_with("ADJOIN_") &&
-          !preprocessor.getSourceManager().isInSystemHeader(macro->getDefinitionLoc()))
-        hidden_.emplace_back(name, macro);
-    }
-    for (const auto& [name, macro] : hidden_) {
-      preprocessor.appendMacroDirective(
-          name, new (preprocessor.getPreprocessorAllocator())
-                    clang::UndefMacroDirective(macro->getDefinitionEndLoc()));
-    }
-  }
-  ~HiddenMacros() {
-    for (const auto& [name, macro] : hidden_) preprocessor_.appendDefMacroDirective(name, macro);
-  }
-
- private:
-  clang::Preprocessor& preprocessor_;
-  std::vector<std::pair<clang::IdentifierInfo*, clang::MacroInfo*>> hidden_;
-};
-
-/// Handles `#pragma adjoin_late_rules("header", names...)`. The header is read after the input, and
-/// only if that has declared all the names globally, so it can build on a library's own types.
-class LateRules : public clang::PragmaHandler {
- public:
-  LateRules() : PragmaHandler("adjoin_late_rules") {}
-
-  void HandlePragma(clang::Preprocessor& preprocessor, clang::PragmaIntroducer introducer,
-                    clang::Token& token) override {
-    Header& header = headers_.emplace_back();
-    header.location = introducer.Loc;
-    for (preprocessor.LexUnexpandedToken(token); token.isNot(clang::tok::eod);
-         preprocessor.LexUnexpandedToken(token)) {
-      if (token.is(clang::tok::identifier)) header.needs.push_back(token.getIdentifierInfo());
-      if (token.isNot(clang::tok::string_literal)) continue;
-      header.path = preprocessor.getSourceManager().getFilename(introducer.Loc);
-      llvm::sys::path::remove_filename(header.path);
-      llvm::sys::path::append(header.path,
-                              llvm::StringRef(preprocessor.getSpelling(token)).trim('"'));
-    }
-  }
-
-  /// Expects the parser at the end of the input, and leaves it there.
-  void read(clang::Parser& parser, llvm::function_ref<void()> parse_file) {
-    clang::Preprocessor& preprocessor = parser.getPreprocessor();
-    const clang::DeclContext* unit = parser.getActions().Context.getTranslationUnitDecl();
-    const auto is_missing = [&](const auto* name) { return unit->lookup(name).empty(); };
-    for (const Header& header : std::exchange(headers_, {})) {
-      if (llvm::any_of(header.needs, is_missing)) continue;
-      const auto file = preprocessor.getFileManager().getOptionalFileRef(header.path);
-      if (!file) {
-        AnnotationReporter(preprocessor.getDiagnostics()).error(header.location, "cannot find %0")
-            << header.path.str();
-        continue;
-      }
-      const HiddenMacros hidden(preprocessor);
-      // The header acts as if it were included just before the end, which is then read again.
-      const clang::Token end = parser.getCurToken();
-      preprocessor.EnterTokenStream(
-          llvm::ArrayRef(end).copy(preprocessor.getPreprocessorAllocator()),
-          /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
-      preprocessor.EnterSourceFile(preprocessor.getSourceManager().createFileID(
-                                       *file, end.getLocation(), clang::SrcMgr::C_User),
-                                   nullptr, end.getLocation());
-      parser.ConsumeToken();
-      parse_file();
-    }
-  }
-
- private:
-  struct Header {
-    clang::SourceLocation location;
-    llvm::SmallString<128> path;
-    std::vector<const clang::IdentifierInfo*> needs;
-  };
-  std::vector<Header> headers_;
-};
 
 /// Drives the parser itself, because lengths are parsed after the end of the file.
 class AnnotatedParse : public clang::SyntaxOnlyAction {

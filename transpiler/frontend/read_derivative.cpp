@@ -94,6 +94,8 @@ class DerivativeReader {
       if (!listed.length.empty() && !read_length(listed, primal)) return std::nullopt;
       complete_type(sema_, primal[index].type, listed.location);
     }
+    for (const ListedName& constant : syntax_.constants)
+      if (!read_length(constant, primal)) return std::nullopt;
     if (syntax_.lists_return())
       complete_type(sema_, function->getReturnType(), syntax_.return_location);
     if (syntax_.has_shadows()) read_shadows(signature);

@@ -64,12 +64,16 @@ class RuleReader {
     if (!check_names(match) || !check_types(match)) return std::nullopt;
     auto lengths = read_lengths(match);
     if (!lengths) return std::nullopt;
+    std::vector<std::optional<bool>> is_pure_output(match.slots.size());
+    for (const auto [name, index] : llvm::zip(syntax_.listed, match.listed))
+      is_pure_output[*index] = name.is_pure_output;
     const clang::NamedDecl* pattern = rule_.getDescribedFunctionTemplate();
     return Annotations::Rule{.location = syntax_.location,
                              .primals = {primals.begin(), primals.end()},
                              .tangent = pattern ? pattern : &rule_,
                              .has_tangent = match.has_tangent,
                              .lengths = std::move(*lengths),
+                             .is_pure_output = std::move(is_pure_output),
                              .lists_return = syntax_.lists_return(),
                              .is_reverse = !syntax_.is_forward()};
   }
@@ -261,6 +265,17 @@ class RuleReader {
       if (name.length.empty()) continue;
       lengths[*index] = parse_length(parser_, name, scope, *annotation_.context);
       if (!lengths[*index] || !avoids_shadows(*lengths[*index], name, match)) return std::nullopt;
+    }
+    for (const ListedName& name : syntax_.constants) {
+      const auto slot = llvm::find(match.slots, scope.find(name.name).value_or(own_.size()));
+      const std::size_t index = slot - match.slots.begin();
+      if (slot == match.slots.end() || match.has_tangent[index] ||
+          !own_[*slot].type->isPointerType()) {
+        report_.error(name.location, "'constant' takes a pointer parameter that is not listed");
+        return std::nullopt;
+      }
+      lengths[index] = parse_length(parser_, name, scope, *annotation_.context);
+      if (!lengths[index] || !avoids_shadows(*lengths[index], name, match)) return std::nullopt;
     }
     return lengths;
   }

@@ -116,7 +116,7 @@ void Lowering::describe_parameters(Request& request, const DerivativeAnnotation&
   unsigned next = request.mode == Request::Mode::Map ? 1 : 0;
   for (const auto& [index, listed] : llvm::enumerate(annotation.parameters)) {
     RequestedParameter& requested = request.parameters.emplace_back();
-    requested.role = static_cast<RequestedParameter::Role>(listed.role);
+    requested.role = listed.role;
     const bool is_object = index == 0 && has_object(annotation.primal);
     requested.name = is_object ? "this" : request.primal->body.argument(index)->name;
     requested.length = lower_length(annotation.primal, listed.length);
@@ -156,7 +156,7 @@ const Request& Lowering::request(const DerivativeAnnotation& annotation) {
   if (!is_new) throw InputError(failures_.at(&annotation));
 
   const clang::FunctionDecl& derivative = *annotation.derivative;
-  request.mode = static_cast<Request::Mode>(annotation.kind);
+  request.mode = annotation.kind;
   request.location = locate(context, annotation.location);
   request.name = derivative.getNameAsString();
   request.primal_name = annotation.primal->getNameAsString();

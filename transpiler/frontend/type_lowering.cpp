@@ -196,6 +196,9 @@ const Type* TypeLowering::lower_record(QualType type, const CXXRecordDecl& recor
   }
   lowered.cleans_itself = !has_user_copy_or_destructor(record) && !record.isPolymorphic();
   add_fields(lowered, record);
+  if (is_std(&record, "span"))
+    lowered.span_extent =
+        llvm::cast<Specialization>(record).getTemplateArgs()[1].getAsIntegral().getSExtValue();
   const auto is_unusual = [](const clang::CXXConstructorDecl* constructor) {
     return constructor->isUserProvided() || constructor->isDeleted() || constructor->isExplicit() ||
            !is_public(constructor->getAccess());

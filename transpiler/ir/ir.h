@@ -72,6 +72,7 @@ struct Rule {
     std::vector<bool> listed;  // For each parameter of the function.
     /// For each parameter, a function with `body`'s parameters that gives its length, or null.
     std::vector<Function*> lengths;
+    std::vector<std::optional<bool>> is_pure_output;  // For each, if the annotation says.
     bool lists_return = false;
   };
   std::optional<Form> forward, reverse;
@@ -271,6 +272,7 @@ struct Function {
 
   int order = 0;  // How many derivatives have been taken to get it.
   bool never_inline = false;
+  bool stands_alone = false;  // A driver's sweep, which reads better as a function of its own.
   bool in_library = false;
   bool inactive = false;  // Named by ADJOIN_INACTIVE.
   /// Of a declared derivative, whose body is a stand-in until this has been carried out.

@@ -41,6 +41,7 @@ struct Request {
   /// Of a driver: a function with its declared parameters.
   const Function* signature = nullptr;
   const Type* pullback_type = nullptr;
+  bool checks_overlap = true;  // A driver does so itself, for the derivatives that it calls.
   bool strong_zero = false;
   bool exact = false;
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -54,6 +55,8 @@ struct Type {
   bool cleans_itself = true;
   /// The original has no name outside its scope, so the output defines a struct of the same shape.
   bool is_mirror = false;
+  /// Of a std::span: its size, or -1 if that is a member.
+  std::optional<std::int64_t> span_extent;
   /// Of an opaque type: it has floating data inside, or may have.
   bool hides_floats = false;
 

@@ -78,7 +78,7 @@ bool inline_small_calls(Program& program) {
     for (Op* call : calls_in(function->body)) {
       if (unsettled.contains(call->callee)) {
         unsettled.insert(function);
-      } else if (!call->shadow &&
+      } else if (!call->shadow && !call->callee->stands_alone &&
                  (call->external ? is_accessor(*call->callee)
                                  : count_ops(call->callee->body) <= ExpandedSizes::large) &&
                  !is_recursive(*call->callee)) {

@@ -59,6 +59,7 @@ std::optional<Scaled> merged(const Op& op, const Builder& b) {
 }  // namespace
 
 bool merge_scales(Program& program) {
+  if (program.exact) return false;
   bool changed = false;
   rewrite(program, [&](Op& op) {
     const Builder builder(&op);

@@ -8,10 +8,6 @@
 
 namespace adjoin {
 
-/// Asks for a cache that starts as zeros, as the shadow of a cache does.
-inline constexpr struct Zeros {
-} zeros;
-
 /// An array that a forward sweep fills and a backward sweep reads. It starts uninitialised.
 template <class T>
 class Cache {
@@ -20,10 +16,6 @@ class Cache {
   template <class... Lengths>
   explicit Cache(Lengths... lengths)
       : block_(detail::pool().take(detail::array_bytes(sizeof(T), lengths...))) {}
-  template <class... Lengths>
-  explicit Cache(Zeros /*tag*/, Lengths... lengths) : Cache(lengths...) {
-    std::memset(block_->begin(), 0, detail::array_bytes(sizeof(T), lengths...));
-  }
   Cache(const Cache&) = delete;
   Cache& operator=(const Cache&) = delete;
   ~Cache() { detail::pool().give_back(block_); }
@@ -33,6 +25,16 @@ class Cache {
 
  private:
   detail::Block* block_;
+};
+
+/// A cache that starts as zeros, as the shadow of a cache does.
+template <class T>
+class ZeroedCache : public Cache<T> {
+ public:
+  template <class... Lengths>
+  explicit ZeroedCache(Lengths... lengths) : Cache<T>(lengths...) {
+    std::memset(static_cast<void*>(this->data()), 0, detail::array_bytes(sizeof(T), lengths...));
+  }
 };
 
 }  // namespace adjoin

@@ -9,21 +9,22 @@
 
 namespace adjoin {
 
-/// `W` shadows of one `T`, laid out as `T[W]`. Like an array, it starts uninitialised without `{}`.
-template <class T, int W>
+/// `Width` shadows of one `T`, laid out as `T[Width]`. Like an array, it starts uninitialised
+/// without `{}`.
+template <class T, int Width>
 struct Lanes {
-  static_assert(W > 0, "a width is at least 1");
-  T lanes[W];
+  static_assert(Width > 0, "a width is at least 1");
+  T lanes[Width];
 
-  static constexpr int size() { return W; }
+  static constexpr int size() { return Width; }
   constexpr T& operator[](std::size_t lane) { return lanes[lane]; }
   constexpr const T& operator[](std::size_t lane) const { return lanes[lane]; }
   constexpr T* data() { return lanes; }
   constexpr const T* data() const { return lanes; }
   constexpr T* begin() { return lanes; }
   constexpr const T* begin() const { return lanes; }
-  constexpr T* end() { return lanes + W; }
-  constexpr const T* end() const { return lanes + W; }
+  constexpr T* end() { return lanes + Width; }
+  constexpr const T* end() const { return lanes + Width; }
 };
 
 namespace detail {
@@ -31,13 +32,14 @@ namespace detail {
 /// How many levels of `Lanes` a type has.
 template <class T>
 inline constexpr int lane_depth = 0;
-template <class T, int W>
-inline constexpr int lane_depth<Lanes<T, W>> = 1 + lane_depth<T>;
+template <class T, int Width>
+inline constexpr int lane_depth<Lanes<T, Width>> = 1 + lane_depth<T>;
 
 /// The operand with more levels. The other one is shared by its outer lanes.
-template <class A, class B>
-using Wider = std::enable_if_t<(lane_depth<A> + lane_depth<B> > 0),
-                               std::conditional_t<(lane_depth<A> < lane_depth<B>), B, A>>;
+template <class Left, class Right>
+using Wider =
+    std::enable_if_t<(lane_depth<Left> + lane_depth<Right> > 0),
+                     std::conditional_t<(lane_depth<Left> < lane_depth<Right>), Right, Left>>;
 
 template <class Whole, class T>
 constexpr const auto& lane_of(const T& operand, [[maybe_unused]] int lane) {
@@ -48,35 +50,37 @@ constexpr const auto& lane_of(const T& operand, [[maybe_unused]] int lane) {
 }
 
 #ifdef ADJOIN_DETAIL_SIMD
-/// Holds if lanes of `T` fit vector registers, and arithmetic between `T` and `S` is done in `T`.
-template <class T, class S>
+/// Holds if lanes of `T` fit vector registers, and arithmetic between `T` and `Shared` is done in
+/// `T`.
+template <class T, class Shared>
 using IfVectorized =
     std::enable_if_t<simd::is_element<T> &&
-                         (std::is_integral_v<S> || (simd::is_element<S> && sizeof(S) <= sizeof(T))),
+                         (std::is_integral_v<Shared> ||
+                          (simd::is_element<Shared> && sizeof(Shared) <= sizeof(T))),
                      int>;
 
-template <class Operation, class T, int W, class... Operands>
-ADJOIN_DETAIL_INLINE Lanes<T, W> vectorized(Operands... operands) {
-  Lanes<T, W> result;
-  simd::transform<Operation, W>(result.lanes, operands...);
+template <class Operation, class T, int Width, class... Operands>
+ADJOIN_DETAIL_INLINE Lanes<T, Width> vectorized(Operands... operands) {
+  Lanes<T, Width> result;
+  simd::transform<Operation, Width>(result.lanes, operands...);
   return result;
 }
 #endif
 
 }  // namespace detail
 
-#define ADJOIN_DETAIL_LANEWISE(name, expression)               \
-  template <class A, class B, class R = detail::Wider<A, B>>   \
-  ADJOIN_DETAIL_INLINE R name(const A& left, const B& right) { \
-    constexpr int width = R::size();                           \
-    R result;                                                  \
-    ADJOIN_DETAIL_UNROLL                                       \
-    for (int lane = 0; lane < width; ++lane) {                 \
-      const auto& a = detail::lane_of<R>(left, lane);          \
-      const auto& b = detail::lane_of<R>(right, lane);         \
-      result[lane] = (expression);                             \
-    }                                                          \
-    return result;                                             \
+#define ADJOIN_DETAIL_LANEWISE(name, expression)                                \
+  template <class Left, class Right, class Result = detail::Wider<Left, Right>> \
+  ADJOIN_DETAIL_INLINE Result name(const Left& left, const Right& right) {      \
+    constexpr int width = Result::size();                                       \
+    Result result;                                                              \
+    ADJOIN_DETAIL_UNROLL                                                        \
+    for (int lane = 0; lane < width; ++lane) {                                  \
+      const auto& a = detail::lane_of<Result>(left, lane);                      \
+      const auto& b = detail::lane_of<Result>(right, lane);                     \
+      result[lane] = (expression);                                              \
+    }                                                                           \
+    return result;                                                              \
   }
 ADJOIN_DETAIL_LANEWISE(operator+, a + b)
 ADJOIN_DETAIL_LANEWISE(operator-, a - b)
@@ -88,18 +92,18 @@ ADJOIN_DETAIL_LANEWISE(strong_divide, strong_divide(a, b))
 
 #ifdef ADJOIN_DETAIL_SIMD
 // Overload resolution prefers these for the innermost level.
-#define ADJOIN_DETAIL_VECTORIZED(name, Operation)                                         \
-  template <class T, int W, detail::IfVectorized<T, T> = 0>                               \
-  ADJOIN_DETAIL_INLINE Lanes<T, W> name(const Lanes<T, W>& a, const Lanes<T, W>& b) {     \
-    return detail::vectorized<detail::simd::Operation, T, W>(a.lanes, b.lanes);           \
-  }                                                                                       \
-  template <class T, int W, class S, detail::IfVectorized<T, S> = 0>                      \
-  ADJOIN_DETAIL_INLINE Lanes<T, W> name(const Lanes<T, W>& a, const S& b) {               \
-    return detail::vectorized<detail::simd::Operation, T, W>(a.lanes, static_cast<T>(b)); \
-  }                                                                                       \
-  template <class T, int W, class S, detail::IfVectorized<T, S> = 0>                      \
-  ADJOIN_DETAIL_INLINE Lanes<T, W> name(const S& a, const Lanes<T, W>& b) {               \
-    return detail::vectorized<detail::simd::Operation, T, W>(static_cast<T>(a), b.lanes); \
+#define ADJOIN_DETAIL_VECTORIZED(name, Operation)                                                 \
+  template <class T, int Width, detail::IfVectorized<T, T> = 0>                                   \
+  ADJOIN_DETAIL_INLINE Lanes<T, Width> name(const Lanes<T, Width>& a, const Lanes<T, Width>& b) { \
+    return detail::vectorized<detail::simd::Operation, T, Width>(a.lanes, b.lanes);               \
+  }                                                                                               \
+  template <class T, int Width, class Shared, detail::IfVectorized<T, Shared> = 0>                \
+  ADJOIN_DETAIL_INLINE Lanes<T, Width> name(const Lanes<T, Width>& a, const Shared& b) {          \
+    return detail::vectorized<detail::simd::Operation, T, Width>(a.lanes, static_cast<T>(b));     \
+  }                                                                                               \
+  template <class T, int Width, class Shared, detail::IfVectorized<T, Shared> = 0>                \
+  ADJOIN_DETAIL_INLINE Lanes<T, Width> name(const Shared& a, const Lanes<T, Width>& b) {          \
+    return detail::vectorized<detail::simd::Operation, T, Width>(static_cast<T>(a), b.lanes);     \
   }
 ADJOIN_DETAIL_VECTORIZED(operator+, Add)
 ADJOIN_DETAIL_VECTORIZED(operator-, Subtract)
@@ -110,90 +114,91 @@ ADJOIN_DETAIL_VECTORIZED(strong_divide, StrongDivide)
 #undef ADJOIN_DETAIL_VECTORIZED
 #endif
 
-template <class T, int W>
-ADJOIN_DETAIL_INLINE Lanes<T, W> operator-(const Lanes<T, W>& a) {
-  Lanes<T, W> result;
+template <class T, int Width>
+ADJOIN_DETAIL_INLINE Lanes<T, Width> operator-(const Lanes<T, Width>& a) {
+  Lanes<T, Width> result;
 #ifdef ADJOIN_DETAIL_SIMD
   if constexpr (detail::simd::is_element<T>) {
-    detail::simd::transform<detail::simd::Negate, W>(result.lanes, a.lanes);
+    detail::simd::transform<detail::simd::Negate, Width>(result.lanes, a.lanes);
     return result;
   }
 #endif
   ADJOIN_DETAIL_UNROLL
-  for (int lane = 0; lane < W; ++lane) result[lane] = -a[lane];
+  for (int lane = 0; lane < Width; ++lane) result[lane] = -a[lane];
   return result;
 }
 
-template <class T, int W, class B>
-ADJOIN_DETAIL_INLINE Lanes<T, W>& operator+=(Lanes<T, W>& a, const B& b) {
+template <class T, int Width, class Right>
+ADJOIN_DETAIL_INLINE Lanes<T, Width>& operator+=(Lanes<T, Width>& a, const Right& b) {
   return a = a + b;
 }
-template <class T, int W, class B>
-ADJOIN_DETAIL_INLINE Lanes<T, W>& operator-=(Lanes<T, W>& a, const B& b) {
+template <class T, int Width, class Right>
+ADJOIN_DETAIL_INLINE Lanes<T, Width>& operator-=(Lanes<T, Width>& a, const Right& b) {
   return a = a - b;
 }
-template <class T, int W, class B>
-ADJOIN_DETAIL_INLINE Lanes<T, W>& operator*=(Lanes<T, W>& a, const B& b) {
+template <class T, int Width, class Right>
+ADJOIN_DETAIL_INLINE Lanes<T, Width>& operator*=(Lanes<T, Width>& a, const Right& b) {
   return a = a * b;
 }
-template <class T, int W, class B>
-ADJOIN_DETAIL_INLINE Lanes<T, W>& operator/=(Lanes<T, W>& a, const B& b) {
+template <class T, int Width, class Right>
+ADJOIN_DETAIL_INLINE Lanes<T, Width>& operator/=(Lanes<T, Width>& a, const Right& b) {
   return a = a / b;
 }
 
-/// `value` in each of `W` lanes, which come below its `Level` outermost levels.
-template <int W, int Level = 0, class T>
+/// `value` in each of `Width` lanes, which come below its `Level` outermost levels.
+template <int Width, int Level = 0, class T>
 ADJOIN_DETAIL_INLINE auto broadcast(const T& value) {
   if constexpr (Level == 0) {
-    Lanes<T, W> result;
+    Lanes<T, Width> result;
 #ifdef ADJOIN_DETAIL_SIMD
     if constexpr (detail::simd::is_element<T>) {
-      detail::simd::transform<detail::simd::Copy, W>(result.lanes, value);
+      detail::simd::transform<detail::simd::Copy, Width>(result.lanes, value);
       return result;
     }
 #endif
     ADJOIN_DETAIL_UNROLL
-    for (int lane = 0; lane < W; ++lane) result[lane] = value;
+    for (int lane = 0; lane < Width; ++lane) result[lane] = value;
     return result;
   } else {
     constexpr int width = T::size();
-    Lanes<decltype(adjoin::broadcast<W, Level - 1>(value[0])), width> result;
+    Lanes<decltype(adjoin::broadcast<Width, Level - 1>(value[0])), width> result;
     ADJOIN_DETAIL_UNROLL
     for (int lane = 0; lane < width; ++lane)
-      result[lane] = adjoin::broadcast<W, Level - 1>(value[lane]);
+      result[lane] = adjoin::broadcast<Width, Level - 1>(value[lane]);
     return result;
   }
 }
 
 /// The sum over one level of lanes, counted from the outermost.
-template <int Level = 0, class T, int W>
-ADJOIN_DETAIL_INLINE auto sum_lanes(const Lanes<T, W>& value) {
+template <int Level = 0, class T, int Width>
+ADJOIN_DETAIL_INLINE auto sum_lanes(const Lanes<T, Width>& value) {
   if constexpr (Level == 0) {
 #ifdef ADJOIN_DETAIL_SIMD
-    if constexpr (detail::simd::is_element<T>) return detail::simd::sum<W>(value.lanes);
+    if constexpr (detail::simd::is_element<T>) return detail::simd::sum<Width>(value.lanes);
 #endif
     T sum = value[0];
     ADJOIN_DETAIL_UNROLL
-    for (int lane = 1; lane < W; ++lane) sum += value[lane];
+    for (int lane = 1; lane < Width; ++lane) sum += value[lane];
     return sum;
   } else {
-    Lanes<decltype(adjoin::sum_lanes<Level - 1>(value[0])), W> result;
+    Lanes<decltype(adjoin::sum_lanes<Level - 1>(value[0])), Width> result;
     ADJOIN_DETAIL_UNROLL
-    for (int lane = 0; lane < W; ++lane) result[lane] = adjoin::sum_lanes<Level - 1>(value[lane]);
+    for (int lane = 0; lane < Width; ++lane)
+      result[lane] = adjoin::sum_lanes<Level - 1>(value[lane]);
     return result;
   }
 }
 
-/// `value` with each number converted to `Real`.
-template <class Real, class T>
+/// `value` with each number converted to `Number`.
+template <class Number, class T>
 ADJOIN_DETAIL_INLINE auto lanes_cast(const T& value) {
   if constexpr (detail::lane_depth<T> == 0) {
-    return static_cast<Real>(value);
+    return static_cast<Number>(value);
   } else {
     constexpr int width = T::size();
-    Lanes<decltype(adjoin::lanes_cast<Real>(value[0])), width> result;
+    Lanes<decltype(adjoin::lanes_cast<Number>(value[0])), width> result;
     ADJOIN_DETAIL_UNROLL
-    for (int lane = 0; lane < width; ++lane) result[lane] = adjoin::lanes_cast<Real>(value[lane]);
+    for (int lane = 0; lane < width; ++lane) result[lane] = adjoin::lanes_cast<Number>(value[lane]);
     return result;
   }
 }

@@ -27,10 +27,11 @@ constexpr int register_bytes = 16;
 template <class T>
 inline constexpr bool is_element = std::is_same_v<T, float> || std::is_same_v<T, double>;
 
-/// `N` adjacent numbers. A vector may alias its elements, so `Stored` can address an array of them.
-template <class T, int N>
+/// `Length` adjacent numbers. A vector may alias its elements, so `Stored` can address an array of
+/// them.
+template <class T, int Length>
 struct Chunk {
-  typedef T Value __attribute__((vector_size(N * sizeof(T))));
+  typedef T Value __attribute__((vector_size(Length * sizeof(T))));
   typedef Value Stored __attribute__((aligned(alignof(T))));
 
   ADJOIN_DETAIL_INLINE static Value read(const T* array, int at) {
@@ -64,68 +65,69 @@ constexpr int chunk_length(int count) {
 /// A loop forces its array onto the stack, so only arrays of more chunks than this get one.
 constexpr int most_unrolled = 32;
 
-/// Sets `result[i]` to `Operation::apply(operands[i]...)` for `i` in `[At, W)`. An operand is an
-/// array, which may be `result`, or a number that stands for each of its elements.
-template <class Operation, int W, int At = 0, class T, class... Operands>
+/// Sets `result[i]` to `Operation::apply(operands[i]...)` for `i` in `[At, Width)`. An operand is
+/// an array, which may be `result`, or a number that stands for each of its elements.
+template <class Operation, int Width, int At = 0, class T, class... Operands>
 ADJOIN_DETAIL_INLINE void transform(T* result, Operands... operands) {
-  if constexpr (At < W) {
-    constexpr int length = chunk_length<T>(W - At);
-    constexpr int count = (W - At) / length > most_unrolled ? (W - At) / length : 1;
-    using C = Chunk<T, length>;
+  if constexpr (At < Width) {
+    constexpr int length = chunk_length<T>(Width - At);
+    constexpr int count = (Width - At) / length > most_unrolled ? (Width - At) / length : 1;
+    using Piece = Chunk<T, length>;
     if constexpr (count == 1) {
-      C::write(result, At, Operation::apply(C::read(operands, At)...));
+      Piece::write(result, At, Operation::apply(Piece::read(operands, At)...));
     } else {
       for (int at = At; at < At + count * length; at += length)
-        C::write(result, at, Operation::apply(C::read(operands, at)...));
+        Piece::write(result, at, Operation::apply(Piece::read(operands, at)...));
     }
-    simd::transform<Operation, W, At + count * length>(result, operands...);
+    simd::transform<Operation, Width, At + count * length>(result, operands...);
   }
 }
 
 /// The sum of a chunk's numbers, by halves.
-template <class T, int N>
-ADJOIN_DETAIL_INLINE T fold(typename Chunk<T, N>::Value value) {
-  if constexpr (N == 1) {
+template <class T, int Length>
+ADJOIN_DETAIL_INLINE T fold(typename Chunk<T, Length>::Value value) {
+  if constexpr (Length == 1) {
     return value;
-  } else if constexpr (N == 2) {
+  } else if constexpr (Length == 2) {
     return value[0] + value[1];
   } else {
-    typename Chunk<T, N / 2>::Value low, high;
+    typename Chunk<T, Length / 2>::Value low, high;
     __builtin_memcpy(&low, &value, sizeof low);
     __builtin_memcpy(&high, reinterpret_cast<const char*>(&value) + sizeof low, sizeof high);
-    return simd::fold<T, N / 2>(low + high);
+    return simd::fold<T, Length / 2>(low + high);
   }
 }
 
-/// The sum of `W` numbers, in no particular order.
-template <int W, class T>
+/// The sum of `Width` numbers, in no particular order.
+template <int Width, class T>
 ADJOIN_DETAIL_INLINE T sum(const T* array) {
-  constexpr int length = chunk_length<T>(W), whole = W / length * length;
-  using C = Chunk<T, length>;
-  typename C::Value partial = C::read(array, 0);
+  constexpr int length = chunk_length<T>(Width), whole = Width / length * length;
+  using Piece = Chunk<T, length>;
+  typename Piece::Value partial = Piece::read(array, 0);
   ADJOIN_DETAIL_UNROLL
-  for (int at = length; at < whole; at += length) partial += C::read(array, at);
-  if constexpr (whole == W)
+  for (int at = length; at < whole; at += length) partial += Piece::read(array, at);
+  if constexpr (whole == Width)
     return simd::fold<T, length>(partial);
   else
-    return simd::fold<T, length>(partial) + simd::sum<W - whole>(array + whole);
+    return simd::fold<T, length>(partial) + simd::sum<Width - whole>(array + whole);
 }
 
-#define ADJOIN_DETAIL_OPERATION(Name, expression, ...) \
-  struct Name {                                        \
-    template <class V>                                 \
-    ADJOIN_DETAIL_INLINE static V apply(__VA_ARGS__) { \
-      return (expression);                             \
-    }                                                  \
+#define ADJOIN_DETAIL_OPERATION(Name, expression, ...)       \
+  struct Name {                                              \
+    template <class Operand>                                 \
+    ADJOIN_DETAIL_INLINE static Operand apply(__VA_ARGS__) { \
+      return (expression);                                   \
+    }                                                        \
   };
-ADJOIN_DETAIL_OPERATION(Copy, a, V a)
-ADJOIN_DETAIL_OPERATION(Negate, -a, V a)
-ADJOIN_DETAIL_OPERATION(Add, a + b, V a, V b)
-ADJOIN_DETAIL_OPERATION(Subtract, a - b, V a, V b)
-ADJOIN_DETAIL_OPERATION(Multiply, (a * b), V a, V b)
-ADJOIN_DETAIL_OPERATION(Divide, a / b, V a, V b)
-ADJOIN_DETAIL_OPERATION(StrongMultiply, ((a == V{}) | (b == V{})) ? V{} : a* b, V a, V b)
-ADJOIN_DETAIL_OPERATION(StrongDivide, a == V{} ? V{} : a / b, V a, V b)
+ADJOIN_DETAIL_OPERATION(Copy, a, Operand a)
+ADJOIN_DETAIL_OPERATION(Negate, -a, Operand a)
+ADJOIN_DETAIL_OPERATION(Add, a + b, Operand a, Operand b)
+ADJOIN_DETAIL_OPERATION(Subtract, a - b, Operand a, Operand b)
+ADJOIN_DETAIL_OPERATION(Multiply, (a * b), Operand a, Operand b)
+ADJOIN_DETAIL_OPERATION(Divide, a / b, Operand a, Operand b)
+ADJOIN_DETAIL_OPERATION(StrongMultiply, ((a == Operand{}) | (b == Operand{})) ? Operand{} : a* b,
+                        Operand a, Operand b)
+ADJOIN_DETAIL_OPERATION(StrongDivide, a == Operand{} ? Operand{} : a / b, Operand a, Operand b)
 #undef ADJOIN_DETAIL_OPERATION
 
 }  // namespace adjoin::detail::simd

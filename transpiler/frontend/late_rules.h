@@ -1,0 +1,31 @@
+#pragma once
+
+#include <clang/Lex/Pragma.h>
+#include <clang/Parse/Parser.h>
+
+#include <vector>
+
+namespace adjoin {
+
+/// Handles `#pragma adjoin_late_rules("header", names...)`. The header is read after the input, and
+/// only if that has declared all the names globally, so it can build on a library's own types.
+class LateRules : public clang::PragmaHandler {
+ public:
+  LateRules() : PragmaHandler("adjoin_late_rules") {}
+
+  void HandlePragma(clang::Preprocessor& preprocessor, clang::PragmaIntroducer introducer,
+                    clang::Token& token) override;
+
+  /// Expects the parser at the end of the input, and leaves it there.
+  void read(clang::Parser& parser, llvm::function_ref<void()> parse_file);
+
+ private:
+  struct Header {
+    clang::SourceLocation location;
+    llvm::SmallString<128> path;
+    std::vector<const clang::IdentifierInfo*> needs;
+  };
+  std::vector<Header> headers_;
+};
+
+}  // namespace adjoin
