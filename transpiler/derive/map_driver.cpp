@@ -14,7 +14,7 @@ Value* fresh_object(const Builder& builder, const Type* type, const std::string&
   if (!can_copy(type)) {
     throw InputError(request.location,
                      "a map cannot copy '" + name + "' of type '" + type->name + "' for each call",
-                     {{nullptr, "pass it by reference"}});
+                     {{nullptr, "use a reference parameter for it, or a plain struct or vector"}});
   }
   return builder.local(type, name, true);
 }
@@ -36,13 +36,15 @@ void build_map(Program& program, const Request& request) {
   // Lengths use only the shared parameters.
   Values shared;
   for (std::size_t i = 0; i < request.parameters.size(); ++i)
-    shared.push_back(is_stacked(i) ? zero(primal.body.argument(i)->type) : root.body.argument(i + 1));
+    shared.push_back(is_stacked(i) ? zero(primal.body.argument(i)->type)
+                                   : root.body.argument(i + 1));
   Values strides;
   llvm::SmallVector<Extent> extents;
   for (std::size_t i = 0; i < request.parameters.size(); ++i) {
     Value* length = stated_length(program, request, shared, i, builder.position());
     strides.push_back(builder.cast(length ? length : constant(int_type(), 1), long_type()));
-    Value* total = is_stacked(i) ? builder.mul(builder.cast(count, long_type()), strides[i]) : nullptr;
+    Value* total =
+        is_stacked(i) ? builder.mul(builder.cast(count, long_type()), strides[i]) : nullptr;
     extents.push_back({root.body.argument(i + 1), total});
   }
   const bool stacks_results = request.result.role == RequestedParameter::Role::Listed;

@@ -50,6 +50,7 @@ class Specializer {
     }
     forget_tangents(code_);
     if (is_reverse_) start_adjoints_at_zero();
+    if (is_reverse_ && !rule_.in_library) check_writes();
     split();
     for (std::size_t i = 0; i < derivatives_.size(); ++i)
       result_.reads_result.push_back(reads_result(i));
@@ -179,6 +180,26 @@ class Specializer {
       adjoint->replace_uses_with(zero(adjoint->type));
       root_.erase_parameter(std::exchange(adjoint, nullptr)->index);
     }
+  }
+
+  /// The backward sweep may still need the primal's numbers, and so may the caller.
+  void check_writes() const {
+    const EffectAnalysis effects(code_);
+    walk(root_.body, [&](Op& op) {
+      for (const unsigned id :
+           op.external && !op.external->rule ? PlaceSet() : effects.of_itself(op).writes) {
+        const Place& place = effects.points_to()[id];
+        if (place.origin != Place::Origin::Parameter || place.owner->index >= form_.listed.size() ||
+            !place.type || !place.type->is_float() ||
+            (passing_of(rule_, place.owner->index) == Parameter::Passing::Object &&
+             !place.is_indirect))
+          continue;
+        throw InputError(op.location,
+                         "a reverse rule may write only shadows, but this changes '" +
+                             parameter_name(rule_, place.owner->index) + "'",
+                         {{nullptr, "work in a local copy"}});
+      }
+    });
   }
 
   void split() {

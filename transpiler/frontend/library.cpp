@@ -1,10 +1,11 @@
 // Finds what stands in for a function: a forward rule, a model of its body, or nothing at all.
 #include <clang/Sema/Overload.h>
 #include <clang/Sema/Template.h>
-#include <clang/Sema/TemplateDeduction.h>
 #include <llvm/Support/Path.h>
 
 #include "transpiler/frontend/lowering.h"
+
+#include "transpiler/frontend/rule_instances.h"
 
 namespace adjoin {
 namespace {
@@ -19,80 +20,6 @@ bool names(const clang::NamedDecl* named, const FunctionDecl* function) {
   return named == function->getCanonicalDecl() ||
          (pattern && named == pattern->getCanonicalDecl()) ||
          (primary && named == primary->getCanonicalDecl());
-}
-
-QualType first_floating_parameter(const FunctionDecl* function) {
-  for (const clang::ParmVarDecl* parameter : function->parameters()) {
-    const QualType type = parameter->getType().getNonReferenceType();
-    if (type->isRealFloatingType()) return type.getCanonicalType().getUnqualifiedType();
-  }
-  return {};
-}
-
-/// The lists of arguments to try for a rule that is a template: the function's own, and then its
-/// first floating type.
-std::vector<std::vector<clang::TemplateArgument>> arguments_to_try(const FunctionDecl* function) {
-  std::vector<std::vector<clang::TemplateArgument>> lists;
-  const auto add = [&](const clang::TemplateArgumentList* own) {
-    if (own && !in_library(function)) lists.push_back(own->asArray().vec());
-  };
-  add(function->getTemplateSpecializationArgs());
-  if (const auto* owner = dyn_cast<clang::ClassTemplateSpecializationDecl>(function->getParent()))
-    add(&owner->getTemplateArgs());
-  QualType real = first_floating_parameter(function);
-  for (const clang::ParmVarDecl* parameter : function->parameters()) {
-    const QualType type = parameter->getType();
-    if (real.isNull() && type->isPointerType() && type->getPointeeType()->isRealFloatingType())
-      real = type->getPointeeType().getCanonicalType().getUnqualifiedType();
-  }
-  if (!real.isNull()) lists.push_back({clang::TemplateArgument(real)});
-  return lists;
-}
-
-const FunctionDecl* instantiate(clang::Sema& sema, const clang::FunctionTemplateDecl* generic,
-                                llvm::ArrayRef<clang::TemplateArgument> list) {
-  const clang::SourceLocation where = generic->getLocation();
-  clang::TemplateArgumentListInfo arguments(where, where);
-  for (const clang::TemplateArgument& argument : list) {
-    const bool is_pack = argument.getKind() == clang::TemplateArgument::Pack;
-    for (const auto& each : is_pack ? argument.pack_elements() : llvm::ArrayRef(argument))
-      arguments.addArgument(sema.getTrivialTemplateArgumentLoc(each, {}, where));
-  }
-  clang::sema::TemplateDeductionInfo info(where);
-  FunctionDecl* instance = nullptr;
-  const auto outcome = sema.DeduceTemplateArguments(
-      const_cast<clang::FunctionTemplateDecl*>(generic), &arguments, instance, info);
-  return outcome == clang::TemplateDeductionResult::Success ? instance : nullptr;
-}
-
-bool fits(const FunctionDecl* tangent, const std::vector<bool>& has_tangent,
-          const FunctionDecl* primal) {
-  const unsigned first = has_object(primal) ? 1 : 0;
-  if (has_tangent.size() != primal->getNumParams() + first) return false;
-  unsigned next = 0;
-  for (unsigned i = 0; i < has_tangent.size(); next += has_tangent[i++] ? 2 : 1) {
-    const QualType own = tangent->getParamDecl(next)->getType();
-    const QualType wanted =
-        i < first
-            ? llvm::cast<clang::CXXMethodDecl>(primal)->getFunctionObjectParameterReferenceType()
-            : primal->getParamDecl(i - first)->getType();
-    if (!clang::ASTContext::hasSameUnqualifiedType(own, wanted)) return false;
-  }
-  return true;
-}
-
-/// The rule, or the instance of it, whose parameters are those of `function`; or null.
-const FunctionDecl* fitting_instance(clang::Sema& sema, const Annotations::Rule& rule,
-                                     const FunctionDecl* function) {
-  const auto checked = [&](const FunctionDecl* instance) {
-    return instance && fits(instance, rule.has_tangent, function) ? instance : nullptr;
-  };
-  const auto* generic = dyn_cast<clang::FunctionTemplateDecl>(rule.tangent);
-  if (!generic) return checked(llvm::cast<FunctionDecl>(rule.tangent));
-  for (const auto& arguments : arguments_to_try(function))
-    if (const FunctionDecl* instance = checked(instantiate(sema, generic, arguments)))
-      return instance;
-  return nullptr;
 }
 
 /// The functions of this name in a namespace.
@@ -160,8 +87,8 @@ const Rule* Lowering::rule_for(const FunctionDecl* function) {
         annotation.is_reverse && !rule.in_library && in_library(annotation.tangent);
     if (form || is_overruled || llvm::none_of(annotation.primals, matches)) continue;
     const FunctionDecl* instance = fitting_instance(sema, annotation, function);
-    if (!instance && function->isTemplateInstantiation() && !in_library(function) &&
-        annotation.primals.size() == 1 && annotation.tangent->isTemplateDecl())
+    if (!instance && !in_library(function) && annotation.primals.size() == 1 &&
+        annotation.tangent->isTemplateDecl())
       misfit = &annotation;
     if (!instance) continue;
     form = {
