@@ -7,59 +7,59 @@
 // Operations that BLAS lacks
 
 /// c = beta c. Unlike scal, an empty product erases NaN if beta is 0, as the primal call does.
-inline void scale_matrix(Layout layout, Int m, Int n, Real beta, Real* c, Int ldc) {
+inline void scale_matrix(Layout layout, BlasInt m, BlasInt n, Real beta, Real* c, BlasInt ldc) {
   if (is_literal(beta) && beta == 1) return;
   CBLAS(gemm)(layout, CblasNoTrans, CblasNoTrans, m, n, 0, 0, nullptr, ldc, nullptr, ldc, beta, c,
               ldc);
 }
 
-inline void scale_vector(Int n, Real beta, Real* y, Int inc) {
+inline void scale_vector(BlasInt n, Real beta, Real* y, BlasInt inc) {
   if (inc == 1)
     scale_matrix(CblasColMajor, n, 1, beta, y, leading(n));
   else
     scale_matrix(CblasColMajor, 1, n, beta, y, magnitude(inc));
 }
 
-inline void scale_triangle(Layout layout, Uplo uplo, Int n, Real beta, Real* c, Int ldc) {
+inline void scale_triangle(Layout layout, Uplo uplo, BlasInt n, Real beta, Real* c, BlasInt ldc) {
   if (is_literal(beta) && beta == 1) return;
   CBLAS(syrk)(layout, uplo, CblasNoTrans, n, 0, 0, nullptr, ldc, beta, c, ldc);
 }
 
-inline void clear_vector(Int n, Real* y, Int inc) {
-  for (Int i = 0; i < n; ++i) y[Size(i) * magnitude(inc)] = 0;
+inline void clear_vector(BlasInt n, Real* y, BlasInt inc) {
+  for (BlasInt i = 0; i < n; ++i) y[Size(i) * magnitude(inc)] = 0;
 }
 
 /// y += alpha x
-inline void add_matrix(Layout layout, Int m, Int n, Real alpha, const Real* x, Size ldx, Real* y,
-                       Size ldy) {
-  for (Int i = 0; i < line_count(layout, m, n); ++i)
+inline void add_matrix(Layout layout, BlasInt m, BlasInt n, Real alpha, const Real* x, Size ldx,
+                       Real* y, Size ldy) {
+  for (BlasInt i = 0; i < line_count(layout, m, n); ++i)
     CBLAS(axpy)(line_length(layout, m, n), alpha, x + i * ldx, 1, y + i * ldy, 1);
 }
 
 /// y += alpha x, on a triangle. Elements of a line lie `inc` apart; swapping that with `ld` gives
 /// the transpose.
-inline void add_triangle(Layout layout, Uplo uplo, Diag diag, Int n, Real alpha, const Real* x,
-                         Size ldx, Int incx, Real* y, Size ldy, Int incy) {
-  for (Int i = 0; i < n; ++i) {
+inline void add_triangle(Layout layout, Uplo uplo, Diag diag, BlasInt n, Real alpha, const Real* x,
+                         Size ldx, BlasInt incx, Real* y, Size ldy, BlasInt incy) {
+  for (BlasInt i = 0; i < n; ++i) {
     const Size start = triangle_start(layout, uplo, diag, i);
     CBLAS(axpy)(triangle_length(layout, uplo, diag, n, i), alpha, x + i * ldx + start * incx, incx,
                 y + i * ldy + start * incy, incy);
   }
 }
 
-inline Real dot_matrices(Layout layout, Int m, Int n, const Real* x, Size ldx, const Real* y,
-                         Size ldy) {
+inline Real dot_matrices(Layout layout, BlasInt m, BlasInt n, const Real* x, Size ldx,
+                         const Real* y, Size ldy) {
   Real sum = 0;
-  for (Int i = 0; i < line_count(layout, m, n); ++i)
+  for (BlasInt i = 0; i < line_count(layout, m, n); ++i)
     sum += CBLAS(dot)(line_length(layout, m, n), x + i * ldx, 1, y + i * ldy, 1);
   return sum;
 }
 
-inline Real dot_triangles(Layout layout, Uplo uplo, Int n, const Real* x, Size ldx, const Real* y,
-                          Size ldy) {
+inline Real dot_triangles(Layout layout, Uplo uplo, BlasInt n, const Real* x, Size ldx,
+                          const Real* y, Size ldy) {
   Real sum = 0;
-  for (Int i = 0; i < n; ++i) {
-    const Int start = triangle_start(layout, uplo, CblasNonUnit, i);
+  for (BlasInt i = 0; i < n; ++i) {
+    const BlasInt start = triangle_start(layout, uplo, CblasNonUnit, i);
     sum += CBLAS(dot)(triangle_length(layout, uplo, CblasNonUnit, n, i), x + i * ldx + start, 1,
                       y + i * ldy + start, 1);
   }
@@ -69,8 +69,8 @@ inline Real dot_triangles(Layout layout, Uplo uplo, Int n, const Real* x, Size l
 // dot: r = x . y
 
 ADJOIN_FORWARD_RULE(CBLAS(dot), x[extent(n, incx)], y[extent(n, incy)], return)
-inline Real dot_tangent(Int n, const Real* x, const Real* d_x, Int incx, const Real* y,
-                        const Real* d_y, Int incy, Real& d_r) {
+inline Real dot_tangent(BlasInt n, const Real* x, const Real* d_x, BlasInt incx, const Real* y,
+                        const Real* d_y, BlasInt incy, Real& d_r) {
   d_r = 0;
   if (has_derivative(d_x)) d_r += CBLAS(dot)(n, d_x, incx, y, incy);
   if (has_derivative(d_y)) d_r += CBLAS(dot)(n, x, incx, d_y, incy);
@@ -78,8 +78,8 @@ inline Real dot_tangent(Int n, const Real* x, const Real* d_x, Int incx, const R
 }
 
 ADJOIN_REVERSE_RULE(CBLAS(dot), x[extent(n, incx)], y[extent(n, incy)], return)
-inline void dot_adjoint(Int n, const Real* x, Real* d_x, Int incx, const Real* y, Real* d_y,
-                        Int incy, Real d_r) {
+inline void dot_adjoint(BlasInt n, const Real* x, Real* d_x, BlasInt incx, const Real* y, Real* d_y,
+                        BlasInt incy, Real d_r) {
   if (has_derivative(d_x)) CBLAS(axpy)(n, d_r, y, incy, d_x, incx);
   if (has_derivative(d_y)) CBLAS(axpy)(n, d_r, x, incx, d_y, incy);
 }
@@ -88,7 +88,7 @@ inline void dot_adjoint(Int n, const Real* x, Real* d_x, Int incx, const Real* y
 // stride below 1.
 
 ADJOIN_FORWARD_RULE(CBLAS(nrm2), x[extent(n, incx)], return)
-inline Real nrm2_tangent(Int n, const Real* x, const Real* d_x, Int incx, Real& d_r) {
+inline Real nrm2_tangent(BlasInt n, const Real* x, const Real* d_x, BlasInt incx, Real& d_r) {
   const Real norm = CBLAS(nrm2)(n, x, incx);
   d_r = 0;
   if (has_derivative(d_x) && norm != 0) d_r = CBLAS(dot)(n, x, incx, d_x, incx) / norm;
@@ -96,7 +96,7 @@ inline Real nrm2_tangent(Int n, const Real* x, const Real* d_x, Int incx, Real& 
 }
 
 ADJOIN_REVERSE_RULE(CBLAS(nrm2), x[extent(n, incx)], return)
-inline void nrm2_adjoint(Int n, const Real* x, Real* d_x, Int incx, Real d_r) {
+inline void nrm2_adjoint(BlasInt n, const Real* x, Real* d_x, BlasInt incx, Real d_r) {
   if (!has_derivative(d_x)) return;
   const Real norm = CBLAS(nrm2)(n, x, incx);
   if (norm != 0) CBLAS(axpy)(n, d_r / norm, x, incx, d_x, incx);
@@ -105,8 +105,8 @@ inline void nrm2_adjoint(Int n, const Real* x, Real* d_x, Int incx, Real d_r) {
 // axpy: y += alpha x
 
 ADJOIN_FORWARD_RULE(CBLAS(axpy), alpha, x[extent(n, incx)], y[extent(n, incy)])
-inline void axpy_tangent(Int n, Real alpha, Real d_alpha, const Real* x, const Real* d_x, Int incx,
-                         Real* y, Real* d_y, Int incy) {
+inline void axpy_tangent(BlasInt n, Real alpha, Real d_alpha, const Real* x, const Real* d_x,
+                         BlasInt incx, Real* y, Real* d_y, BlasInt incy) {
   if (has_derivative(d_y)) {
     if (has_derivative(d_x)) CBLAS(axpy)(n, alpha, d_x, incx, d_y, incy);
     if (has_derivative(d_alpha)) CBLAS(axpy)(n, d_alpha, x, incx, d_y, incy);
@@ -115,8 +115,8 @@ inline void axpy_tangent(Int n, Real alpha, Real d_alpha, const Real* x, const R
 }
 
 ADJOIN_REVERSE_RULE(CBLAS(axpy), alpha, x[extent(n, incx)], y[extent(n, incy)])
-inline void axpy_adjoint(Int n, Real alpha, Real& d_alpha, const Real* x, Real* d_x, Int incx,
-                         [[maybe_unused]] Real* y, Real* d_y, Int incy) {
+inline void axpy_adjoint(BlasInt n, Real alpha, Real& d_alpha, const Real* x, Real* d_x,
+                         BlasInt incx, [[maybe_unused]] Real* y, Real* d_y, BlasInt incy) {
   if (!has_derivative(d_y)) return;
   if (has_derivative(d_alpha)) d_alpha += CBLAS(dot)(n, x, incx, d_y, incy);
   if (has_derivative(d_x)) CBLAS(axpy)(n, alpha, d_y, incy, d_x, incx);
@@ -125,7 +125,7 @@ inline void axpy_adjoint(Int n, Real alpha, Real& d_alpha, const Real* x, Real* 
 // scal: x *= alpha, unless the stride is below 1
 
 ADJOIN_FORWARD_RULE(CBLAS(scal), alpha, x[incx > 0 ? extent(n, incx) : 0])
-inline void scal_tangent(Int n, Real alpha, Real d_alpha, Real* x, Real* d_x, Int incx) {
+inline void scal_tangent(BlasInt n, Real alpha, Real d_alpha, Real* x, Real* d_x, BlasInt incx) {
   if (has_derivative(d_x)) {
     CBLAS(scal)(n, alpha, d_x, incx);
     if (has_derivative(d_alpha) && incx > 0) CBLAS(axpy)(n, d_alpha, x, incx, d_x, incx);
@@ -134,7 +134,7 @@ inline void scal_tangent(Int n, Real alpha, Real d_alpha, Real* x, Real* d_x, In
 }
 
 ADJOIN_REVERSE_RULE(CBLAS(scal), alpha, x[incx > 0 ? extent(n, incx) : 0])
-inline void scal_adjoint(Int n, Real alpha, Real& d_alpha, Real* x, Real* d_x, Int incx) {
+inline void scal_adjoint(BlasInt n, Real alpha, Real& d_alpha, Real* x, Real* d_x, BlasInt incx) {
   if (!has_derivative(d_x)) return;
   if (has_derivative(d_alpha) && incx > 0) d_alpha += CBLAS(dot)(n, x, incx, d_x, incx);
   CBLAS(scal)(n, alpha, d_x, incx);
@@ -143,8 +143,8 @@ inline void scal_adjoint(Int n, Real alpha, Real& d_alpha, Real* x, Real* d_x, I
 // copy: y = x
 
 ADJOIN_FORWARD_RULE(CBLAS(copy), x[extent(n, incx)], y[extent(n, incy)])
-inline void copy_tangent(Int n, const Real* x, const Real* d_x, Int incx, Real* y, Real* d_y,
-                         Int incy) {
+inline void copy_tangent(BlasInt n, const Real* x, const Real* d_x, BlasInt incx, Real* y,
+                         Real* d_y, BlasInt incy) {
   CBLAS(copy)(n, x, incx, y, incy);
   if (!has_derivative(d_y)) return;
   if (has_derivative(d_x))
@@ -154,8 +154,8 @@ inline void copy_tangent(Int n, const Real* x, const Real* d_x, Int incx, Real* 
 }
 
 ADJOIN_REVERSE_RULE(CBLAS(copy), x[extent(n, incx)], y[extent(n, incy)])
-inline void copy_adjoint(Int n, [[maybe_unused]] const Real* x, Real* d_x, Int incx,
-                         [[maybe_unused]] Real* y, Real* d_y, Int incy) {
+inline void copy_adjoint(BlasInt n, [[maybe_unused]] const Real* x, Real* d_x, BlasInt incx,
+                         [[maybe_unused]] Real* y, Real* d_y, BlasInt incy) {
   if (!has_derivative(d_y)) return;
   if (has_derivative(d_x)) {
     if (incy != 0)
@@ -170,9 +170,10 @@ inline void copy_adjoint(Int n, [[maybe_unused]] const Real* x, Real* d_x, Int i
 
 ADJOIN_FORWARD_RULE(CBLAS(gemv), alpha, a[extent(layout, m, n, lda)],
                     x[extent(outputs(flipped(op), m, n), incx)], beta, y[extent(outputs(op, m, n), incy)])
-inline void gemv_tangent(Layout layout, Transpose op, Int m, Int n, Real alpha, Real d_alpha,
-                         const Real* a, const Real* d_a, Int lda, const Real* x, const Real* d_x,
-                         Int incx, Real beta, Real d_beta, Real* y, Real* d_y, Int incy) {
+inline void gemv_tangent(Layout layout, Transpose op, BlasInt m, BlasInt n, Real alpha,
+                         Real d_alpha, const Real* a, const Real* d_a, BlasInt lda, const Real* x,
+                         const Real* d_x, BlasInt incx, Real beta, Real d_beta, Real* y, Real* d_y,
+                         BlasInt incy) {
   if (has_derivative(d_y)) {
     // The first product also applies beta.
     if (has_derivative(d_a))
@@ -192,11 +193,12 @@ inline void gemv_tangent(Layout layout, Transpose op, Int m, Int n, Real alpha, 
 ADJOIN_REVERSE_RULE(CBLAS(gemv), alpha, a[extent(layout, m, n, lda)],
                     x[extent(outputs(flipped(op), m, n), incx)], beta,
                     y[extent(outputs(op, m, n), incy)])
-inline void gemv_adjoint(Layout layout, Transpose op, Int m, Int n, Real alpha, Real& d_alpha,
-                         const Real* a, Real* d_a, Int lda, const Real* x, Real* d_x, Int incx,
-                         Real beta, Real& d_beta, Real* y, Real* d_y, Int incy) {
+inline void gemv_adjoint(Layout layout, Transpose op, BlasInt m, BlasInt n, Real alpha,
+                         Real& d_alpha, const Real* a, Real* d_a, BlasInt lda, const Real* x,
+                         Real* d_x, BlasInt incx, Real beta, Real& d_beta, Real* y, Real* d_y,
+                         BlasInt incy) {
   if (!has_derivative(d_y)) return;
-  const Int rows = outputs(op, m, n);
+  const BlasInt rows = outputs(op, m, n);
   if (has_derivative(d_alpha)) {
     std::vector<Real> product(area(rows, 1));
     CBLAS(gemv)(layout, op, m, n, 1, a, lda, x, incx, 0, product.data(), 1);
@@ -218,9 +220,9 @@ inline void gemv_adjoint(Layout layout, Transpose op, Int m, Int n, Real alpha, 
 
 ADJOIN_FORWARD_RULE(CBLAS(ger), alpha, x[n > 0 ? extent(m, incx) : 0],
                     y[m > 0 ? extent(n, incy) : 0], a[extent(layout, m, n, lda)])
-inline void ger_tangent(Layout layout, Int m, Int n, Real alpha, Real d_alpha, const Real* x,
-                        const Real* d_x, Int incx, const Real* y, const Real* d_y, Int incy,
-                        Real* a, Real* d_a, Int lda) {
+inline void ger_tangent(Layout layout, BlasInt m, BlasInt n, Real alpha, Real d_alpha,
+                        const Real* x, const Real* d_x, BlasInt incx, const Real* y,
+                        const Real* d_y, BlasInt incy, Real* a, Real* d_a, BlasInt lda) {
   CBLAS(ger)(layout, m, n, alpha, x, incx, y, incy, a, lda);
   if (!has_derivative(d_a)) return;
   if (has_derivative(d_alpha)) CBLAS(ger)(layout, m, n, d_alpha, x, incx, y, incy, d_a, lda);
@@ -230,9 +232,9 @@ inline void ger_tangent(Layout layout, Int m, Int n, Real alpha, Real d_alpha, c
 
 ADJOIN_REVERSE_RULE(CBLAS(ger), alpha, x[n > 0 ? extent(m, incx) : 0],
                     y[m > 0 ? extent(n, incy) : 0], a[extent(layout, m, n, lda)])
-inline void ger_adjoint(Layout layout, Int m, Int n, Real alpha, Real& d_alpha, const Real* x,
-                        Real* d_x, Int incx, const Real* y, Real* d_y, Int incy,
-                        [[maybe_unused]] Real* a, Real* d_a, Int lda) {
+inline void ger_adjoint(Layout layout, BlasInt m, BlasInt n, Real alpha, Real& d_alpha,
+                        const Real* x, Real* d_x, BlasInt incx, const Real* y, Real* d_y,
+                        BlasInt incy, [[maybe_unused]] Real* a, Real* d_a, BlasInt lda) {
   if (!has_derivative(d_a)) return;
   if (has_derivative(d_alpha) && n > 0) {
     std::vector<Real> d_column(area(m, 1));
@@ -249,10 +251,10 @@ inline void ger_adjoint(Layout layout, Int m, Int n, Real alpha, Real& d_alpha, 
 
 ADJOIN_FORWARD_RULE(CBLAS(gemm), alpha, a[extent(layout, op_a, m, k, lda)],
                     b[extent(layout, op_b, k, n, ldb)], beta, c[extent(layout, m, n, ldc)])
-inline void gemm_tangent(Layout layout, Transpose op_a, Transpose op_b, Int m, Int n, Int k,
-                         Real alpha, Real d_alpha, const Real* a, const Real* d_a, Int lda,
-                         const Real* b, const Real* d_b, Int ldb, Real beta, Real d_beta, Real* c,
-                         Real* d_c, Int ldc) {
+inline void gemm_tangent(Layout layout, Transpose op_a, Transpose op_b, BlasInt m, BlasInt n,
+                         BlasInt k, Real alpha, Real d_alpha, const Real* a, const Real* d_a,
+                         BlasInt lda, const Real* b, const Real* d_b, BlasInt ldb, Real beta,
+                         Real d_beta, Real* c, Real* d_c, BlasInt ldc) {
   if (has_derivative(d_c)) {
     // The first product also applies beta.
     if (has_derivative(d_a))
@@ -271,14 +273,14 @@ inline void gemm_tangent(Layout layout, Transpose op_a, Transpose op_b, Int m, I
 
 ADJOIN_REVERSE_RULE(CBLAS(gemm), alpha, a[extent(layout, op_a, m, k, lda)],
                     b[extent(layout, op_b, k, n, ldb)], beta, c[extent(layout, m, n, ldc)])
-inline void gemm_adjoint(Layout layout, Transpose op_a, Transpose op_b, Int m, Int n, Int k,
-                         Real alpha, Real& d_alpha, const Real* a, Real* d_a, Int lda,
-                         const Real* b, Real* d_b, Int ldb, Real beta, Real& d_beta, Real* c,
-                         Real* d_c, Int ldc) {
+inline void gemm_adjoint(Layout layout, Transpose op_a, Transpose op_b, BlasInt m, BlasInt n,
+                         BlasInt k, Real alpha, Real& d_alpha, const Real* a, Real* d_a,
+                         BlasInt lda, const Real* b, Real* d_b, BlasInt ldb, Real beta,
+                         Real& d_beta, Real* c, Real* d_c, BlasInt ldc) {
   if (!has_derivative(d_c)) return;
   if (has_derivative(d_alpha)) {
     std::vector<Real> product(area(m, n));
-    const Int ld = leading(line_length(layout, m, n));
+    const BlasInt ld = leading(line_length(layout, m, n));
     CBLAS(gemm)(layout, op_a, op_b, m, n, k, 1, a, lda, b, ldb, 0, product.data(), ld);
     d_alpha += dot_matrices(layout, m, n, product.data(), ld, d_c, ldc);
   }
@@ -304,9 +306,9 @@ inline void gemm_adjoint(Layout layout, Transpose op_a, Transpose op_b, Int m, I
 
 ADJOIN_FORWARD_RULE(CBLAS(syrk), alpha, a[extent(layout, op, n, k, lda)], beta,
                     c[extent(layout, n, n, ldc)])
-inline void syrk_tangent(Layout layout, Uplo uplo, Transpose op, Int n, Int k, Real alpha,
-                         Real d_alpha, const Real* a, const Real* d_a, Int lda, Real beta,
-                         Real d_beta, Real* c, Real* d_c, Int ldc) {
+inline void syrk_tangent(Layout layout, Uplo uplo, Transpose op, BlasInt n, BlasInt k, Real alpha,
+                         Real d_alpha, const Real* a, const Real* d_a, BlasInt lda, Real beta,
+                         Real d_beta, Real* c, Real* d_c, BlasInt ldc) {
   if (has_derivative(d_c)) {
     if (has_derivative(d_alpha))
       CBLAS(syrk)(layout, uplo, op, n, k, d_alpha, a, lda, beta, d_c, ldc);
@@ -327,9 +329,9 @@ inline void syrk_tangent(Layout layout, Uplo uplo, Transpose op, Int n, Int k, R
 
 ADJOIN_REVERSE_RULE(CBLAS(syrk), alpha, a[extent(layout, op, n, k, lda)], beta,
                     c[extent(layout, n, n, ldc)])
-inline void syrk_adjoint(Layout layout, Uplo uplo, Transpose op, Int n, Int k, Real alpha,
-                         Real& d_alpha, const Real* a, Real* d_a, Int lda, Real beta, Real& d_beta,
-                         Real* c, Real* d_c, Int ldc) {
+inline void syrk_adjoint(Layout layout, Uplo uplo, Transpose op, BlasInt n, BlasInt k, Real alpha,
+                         Real& d_alpha, const Real* a, Real* d_a, BlasInt lda, Real beta,
+                         Real& d_beta, Real* c, Real* d_c, BlasInt ldc) {
   if (!has_derivative(d_c)) return;
   if (has_derivative(d_alpha)) {
     std::vector<Real> product(area(n, n));
@@ -354,14 +356,15 @@ inline void syrk_adjoint(Layout layout, Uplo uplo, Transpose op, Int n, Int k, R
 // trsv: x = op(a)^-1 b, in place   d_x = op(a)^-1 (d_b - op(d_a) x)
 
 ADJOIN_FORWARD_RULE(CBLAS(trsv), a[extent(layout, n, n, lda)], x[extent(n, incx)])
-inline void trsv_tangent(Layout layout, Uplo uplo, Transpose op, Diag diag, Int n, const Real* a,
-                         const Real* d_a, Int lda, Real* x, Real* d_x, Int incx) {
+inline void trsv_tangent(Layout layout, Uplo uplo, Transpose op, Diag diag, BlasInt n,
+                         const Real* a, const Real* d_a, BlasInt lda, Real* x, Real* d_x,
+                         BlasInt incx) {
   CBLAS(trsv)(layout, uplo, op, diag, n, a, lda, x, incx);
   if (!has_derivative(d_x)) return;
   if (has_derivative(d_a)) {
-    for (Int i = 0; i < n; ++i) {
-      const Int start = triangle_start(layout, uplo, diag, i);
-      const Int length = triangle_length(layout, uplo, diag, n, i);
+    for (BlasInt i = 0; i < n; ++i) {
+      const BlasInt start = triangle_start(layout, uplo, diag, i);
+      const BlasInt length = triangle_length(layout, uplo, diag, n, i);
       const Real* d_line = d_a + Size(i) * lda + start;
       const Size one = slice(n, incx, i, 1), many = slice(n, incx, start, length);
       if (lines_are_rows(layout, op))
@@ -374,17 +377,17 @@ inline void trsv_tangent(Layout layout, Uplo uplo, Transpose op, Diag diag, Int 
 }
 
 ADJOIN_REVERSE_RULE(CBLAS(trsv), a[extent(layout, n, n, lda)], x[extent(n, incx)])
-inline void trsv_adjoint(Layout layout, Uplo uplo, Transpose op, Diag diag, Int n, const Real* a,
-                         Real* d_a, Int lda, Real* x, Real* d_x, Int incx) {
+inline void trsv_adjoint(Layout layout, Uplo uplo, Transpose op, Diag diag, BlasInt n,
+                         const Real* a, Real* d_a, BlasInt lda, Real* x, Real* d_x, BlasInt incx) {
   if (!has_derivative(d_x)) return;
   CBLAS(trsv)(layout, uplo, flipped(op), diag, n, a, lda, d_x, incx);
   if (!has_derivative(d_a)) return;
   std::vector<Real> solution(area(n, 1));
   CBLAS(copy)(n, x, incx, solution.data(), 1);
   CBLAS(trsv)(layout, uplo, op, diag, n, a, lda, solution.data(), 1);
-  for (Int i = 0; i < n; ++i) {
-    const Int start = triangle_start(layout, uplo, diag, i);
-    const Int length = triangle_length(layout, uplo, diag, n, i);
+  for (BlasInt i = 0; i < n; ++i) {
+    const BlasInt start = triangle_start(layout, uplo, diag, i);
+    const BlasInt length = triangle_length(layout, uplo, diag, n, i);
     Real* d_line = d_a + Size(i) * lda + start;
     if (lines_are_rows(layout, op))
       CBLAS(axpy)(length, -d_x[slice(n, incx, i, 1)], solution.data() + start, 1, d_line, 1);
@@ -398,9 +401,9 @@ inline void trsv_adjoint(Layout layout, Uplo uplo, Transpose op, Diag diag, Int 
 
 ADJOIN_FORWARD_RULE(CBLAS(trsm), alpha, a[extent(layout, order(side, m, n), order(side, m, n), lda)],
                     b[extent(layout, m, n, ldb)])
-inline void trsm_tangent(Layout layout, Side side, Uplo uplo, Transpose op, Diag diag, Int m, Int n,
-                         Real alpha, Real d_alpha, const Real* a, const Real* d_a, Int lda, Real* b,
-                         Real* d_b, Int ldb) {
+inline void trsm_tangent(Layout layout, Side side, Uplo uplo, Transpose op, Diag diag, BlasInt m,
+                         BlasInt n, Real alpha, Real d_alpha, const Real* a, const Real* d_a,
+                         BlasInt lda, Real* b, Real* d_b, BlasInt ldb) {
   const bool has_terms = has_derivative(d_alpha) || has_derivative(d_a);
   if (has_derivative(d_b) && has_terms) {
     scale_matrix(layout, m, n, alpha, d_b, ldb);
@@ -409,7 +412,7 @@ inline void trsm_tangent(Layout layout, Side side, Uplo uplo, Transpose op, Diag
   CBLAS(trsm)(layout, side, uplo, op, diag, m, n, alpha, a, lda, b, ldb);
   if (!has_derivative(d_b)) return;
   if (has_derivative(d_a)) {
-    const Int k = order(side, m, n);
+    const BlasInt k = order(side, m, n);
     std::vector<Real> d_triangle(area(k, k));
     add_triangle(layout, uplo, diag, k, 1, d_a, lda, 1, d_triangle.data(), k, 1);
     if (side == CblasLeft)
@@ -425,15 +428,15 @@ inline void trsm_tangent(Layout layout, Side side, Uplo uplo, Transpose op, Diag
 ADJOIN_REVERSE_RULE(CBLAS(trsm), alpha,
                     a[extent(layout, order(side, m, n), order(side, m, n), lda)],
                     b[extent(layout, m, n, ldb)])
-inline void trsm_adjoint(Layout layout, Side side, Uplo uplo, Transpose op, Diag diag, Int m, Int n,
-                         Real alpha, Real& d_alpha, const Real* a, Real* d_a, Int lda, Real* b,
-                         Real* d_b, Int ldb) {
+inline void trsm_adjoint(Layout layout, Side side, Uplo uplo, Transpose op, Diag diag, BlasInt m,
+                         BlasInt n, Real alpha, Real& d_alpha, const Real* a, Real* d_a,
+                         BlasInt lda, Real* b, Real* d_b, BlasInt ldb) {
   if (!has_derivative(d_b)) return;
   const bool has_terms = has_derivative(d_alpha) || has_derivative(d_a);
   CBLAS(trsm)(layout, side, uplo, flipped(op), diag, m, n, has_terms ? 1 : alpha, a, lda, d_b, ldb);
   if (has_derivative(d_alpha)) d_alpha += dot_matrices(layout, m, n, b, ldb, d_b, ldb);
   if (has_derivative(d_a)) {
-    const Int k = order(side, m, n), ld = leading(line_length(layout, m, n));
+    const BlasInt k = order(side, m, n), ld = leading(line_length(layout, m, n));
     std::vector<Real> solution(area(m, n));
     add_matrix(layout, m, n, 1, b, ldb, solution.data(), ld);
     CBLAS(trsm)(layout, side, uplo, op, diag, m, n, alpha, a, lda, solution.data(), ld);

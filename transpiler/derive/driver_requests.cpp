@@ -48,7 +48,7 @@ Request jacobian_sweep(const Request& driver, bool is_reverse, unsigned width) {
 Program hessian_sweep(const Request& driver, unsigned width, Differentiate differentiate) {
   Request first = derivative_for(driver, Request::Mode::Gradient, "_gradient", 0);
   first.result.role = Role::Listed;
-  const Program gradient = differentiate(first);
+  const Program gradient = differentiate(first, Use::AsPrimal);
 
   Request second = driver;
   second.primal = &gradient.root();
@@ -75,7 +75,8 @@ Program hessian_sweep(const Request& driver, unsigned width, Differentiate diffe
     parameter.declared = parameter.shadow;
     second.parameters.push_back(parameter);
   }
-  return differentiate(derivative_for(second, Request::Mode::Forward, "_tangent", width));
+  return differentiate(derivative_for(second, Request::Mode::Forward, "_tangent", width),
+                       Use::AsOutput);
 }
 
 }  // namespace adjoin

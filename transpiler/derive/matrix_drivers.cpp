@@ -287,7 +287,8 @@ class MatrixDriver {
     const Program finished =
         kind == Sweep::ForwardOverReverse
             ? hessian_sweep(request_, width, differentiate_)
-            : differentiate_(jacobian_sweep(request_, kind == Sweep::Reverse, width));
+            : differentiate_(jacobian_sweep(request_, kind == Sweep::Reverse, width),
+                             Use::AsOutput);
     function = &import_function(program_, finished.root());
     function->stands_alone = true;
     return *function;

@@ -1,9 +1,7 @@
 #include "transpiler/derive/rule_expansion.h"
 
-#include "transpiler/derive/nesting.h"
 #include "transpiler/derive/rule_calls.h"
 #include "transpiler/derive/shadow_objects.h"
-#include "transpiler/ir/clone.h"
 
 namespace adjoin {
 
@@ -164,28 +162,6 @@ Op* RuleExpansion::defer_reverse_rule(const Op& call, llvm::ArrayRef<Value*> arg
   op->linear = true;
   if (gives_tangent) op->result()->linear = true;
   return op;
-}
-
-bool choose_rules(Program& program, bool reverse_mode) {
-  bool changed = false;
-  llvm::DenseMap<const Function*, Function*> bodies;
-  // Bodies join the program as this goes, and have calls of their own.
-  for (std::size_t i = 0; i < program.functions.size(); ++i) {
-    walk(program.functions[i]->body, [&](Op& op) {
-      const Rule* rule = op.external ? op.external->rule : nullptr;
-      if (!rule || !rule->primal ||
-          (rule->form_for(reverse_mode) == nullptr) == op.is(OpKind::Call))
-        return;
-      changed = true;
-      op.linear = false;  // An inner derivative may have called it on tangents.
-      op.kind = op.is(OpKind::Call) ? OpKind::Opaque : OpKind::Call;
-      if (op.is(OpKind::Call) && !bodies.contains(rule->primal))
-        bodies[rule->primal] = &import_function(program, *rule->primal);
-      op.callee = op.is(OpKind::Call) ? bodies[rule->primal] : nullptr;
-    });
-  }
-  program.remove_unreachable_functions();
-  return changed;
 }
 
 }  // namespace adjoin

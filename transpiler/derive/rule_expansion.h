@@ -41,8 +41,4 @@ class RuleExpansion {
   std::map<Use, std::shared_ptr<SpecializedRule>> specialized_;
 };
 
-/// Makes each call of a function that has a rule opaque if the rule serves this mode, and otherwise
-/// a call of the function's own body, if there is one.
-bool choose_rules(Program& program, bool reverse_mode);
-
 }  // namespace adjoin

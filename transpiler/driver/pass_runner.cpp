@@ -36,6 +36,7 @@ std::vector<std::string_view> pass_names() {
                                          "plan_caches",
                                          "check_arguments",
                                          "choose_rules",
+                                         "open_unnamed_calls",
                                          "forget_sweeps",
                                          "forget_tangents",
                                          "drop_needless_checks",

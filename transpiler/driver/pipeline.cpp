@@ -12,7 +12,7 @@
 #include "transpiler/derive/plan_caches.h"
 #include "transpiler/derive/pullback.h"
 #include "transpiler/derive/reverse_rules.h"
-#include "transpiler/derive/rule_expansion.h"
+#include "transpiler/derive/rule_choice.h"
 #include "transpiler/derive/unused_slopes.h"
 #include "transpiler/optimize/passes.h"
 
@@ -125,7 +125,9 @@ void build_driver(Program& program, const Request& request, const PassRunner& ru
   for (const auto& [argument, parameter] : llvm::zip(declared.body.arguments, declared.parameters))
     root.add_parameter(argument->type, argument->name, parameter);
 
-  const auto sweep = [&](const Request& own) { return differentiate(own, run, use); };
+  const auto sweep = [&](const Request& own, Use own_use) {
+    return differentiate(own, run, use == Use::AsOutput ? own_use : use);
+  };
   run("build_driver", program, [&](Program& p) {
     request.mode == Request::Mode::Map ? build_map(p, request)
                                        : build_matrix_driver(p, request, sweep);
@@ -138,6 +140,7 @@ void build_driver(Program& program, const Request& request, const PassRunner& ru
 Program differentiate(const Request& request, const PassRunner& run, Use use) {
   Program program;
   (request.is_driver() ? build_driver : build_derivative)(program, request, run, use);
+  if (use == Use::AsOutput) run("open_unnamed_calls", program, open_unnamed_calls);
   optimize(program, run);
   while (run("merge_scales", program, merge_scales)) optimize(program, run);
   if (run("sum_in_registers", program, sum_in_registers)) optimize(program, run);

@@ -5,9 +5,6 @@
 
 namespace adjoin {
 
-/// Whether a derivative is to be printed, or differentiated again.
-enum class Use : std::uint8_t { AsOutput, AsPrimal };
-
 /// The program whose root is the requested derivative. Throws `InputError` if there is none.
 Program differentiate(const Request& request, const PassRunner& run, Use use);
 

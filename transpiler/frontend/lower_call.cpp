@@ -296,7 +296,9 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
                                     result->getPointeeType()->isScalarType());
   const Values operands =
       lower_arguments(site, !may_keep_references && (is_library || !external->rule), *external);
-  if (!spell_call(site, *external)) {
+  // A function that has a rule can be printed as its body, if it is given a lambda, say.
+  if (!spell_call(site, *external) &&
+      !(external->rule && !is_library && unit_.definition_of(callee))) {
     if (!failure)
       refuse(site.expression, "a call of '" + name + "', which generated code cannot name");
     throw InputError(inlined(failure->cause.location, b_.location), failure->cause.message,

@@ -22,6 +22,9 @@ struct RequestedParameter {
   const Type* batched_type = nullptr;
 };
 
+/// Whether a derivative is to be printed, or differentiated again.
+enum class Use : std::uint8_t { AsOutput, AsPrimal };
+
 /// A derivative or driver that the user has declared, in terms of the IR.
 struct Request {
   enum class Mode : std::uint8_t { Forward, Reverse, Gradient, Pullback, Jacobian, Hessian, Map };
