@@ -48,7 +48,7 @@ Request jacobian_sweep(const Request& driver, bool is_reverse, unsigned width) {
 Program hessian_sweep(const Request& driver, unsigned width, Differentiate differentiate) {
   Request first = derivative_for(driver, Request::Mode::Gradient, "_gradient", 0);
   first.result.role = Role::Listed;
-  const Program gradient = differentiate(first, Use::AsPrimal);
+  const Program gradient = differentiate(first, Purpose::Primal);
 
   Request second = driver;
   second.primal = &gradient.root();
@@ -76,7 +76,7 @@ Program hessian_sweep(const Request& driver, unsigned width, Differentiate diffe
     second.parameters.push_back(parameter);
   }
   return differentiate(derivative_for(second, Request::Mode::Forward, "_tangent", width),
-                       Use::AsOutput);
+                       Purpose::Output);
 }
 
 }  // namespace adjoin

@@ -288,7 +288,7 @@ class MatrixDriver {
         kind == Sweep::ForwardOverReverse
             ? hessian_sweep(request_, width, differentiate_)
             : differentiate_(jacobian_sweep(request_, kind == Sweep::Reverse, width),
-                             Use::AsOutput);
+                             Purpose::Output);
     function = &import_function(program_, finished.root());
     function->stands_alone = true;
     return *function;

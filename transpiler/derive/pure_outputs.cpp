@@ -16,31 +16,44 @@ void flatten(Program& program) {
   }
 }
 
-/// What reads or writes the numbers behind `pointer`, in the order of the source.
-std::vector<const Op*> uses_of_numbers(const Program& program, const Value* pointer) {
-  const EffectAnalysis effects(program);
+/// The places behind `pointer` that hold its numbers: the floating ones, if it has any.
+PlaceSet numbers_behind(const PointsTo& memory, const Value* pointer) {
   PlaceSet numbers;
-  for (const unsigned id : effects.points_to().reachable(pointer))
-    if (const Type* type = effects.points_to()[id].type;
-        !type || type->is_float() || !reaches_floats(pointer->type))
+  for (const unsigned id : memory.reachable(pointer))
+    if (!memory[id].type || memory[id].type->is_float() || !reaches_floats(pointer->type))
       numbers.set(id);
+  return numbers;
+}
+
+/// What reads or writes `places`, in the order of the source.
+std::vector<const Op*> uses_of(const Program& program, const EffectAnalysis& effects,
+                               const PlaceSet& places) {
   std::vector<const Op*> uses;
   walk(program.root().body, [&](Op& op) {
     const Effects own = effects.of_itself(op);
     const bool reshapes = op.is(OpKind::VectorResize) || op.is(OpKind::VectorReserve);
-    if (!reshapes && (own.reads | own.writes).intersects(numbers)) uses.push_back(&op);
+    if (!reshapes && (own.reads | own.writes).intersects(places)) uses.push_back(&op);
   });
   return uses;
 }
 
+/// All the members that the function writes must agree. The others are the same before and after.
 std::optional<bool> judge_by_function(Function& function, std::size_t i) {
   Program program;
-  import_function(program, function);
+  const Function& root = import_function(program, function);
   flatten(program);
-  const std::vector<const Op*> uses = uses_of_numbers(program, program.root().body.argument(i));
-  if (llvm::all_of(uses, [](const Op* op) { return op->is(OpKind::Store); })) return true;
-  if (uses[0]->is(OpKind::Load) || uses[0]->is(OpKind::Accumulate)) return false;
-  return std::nullopt;
+  const EffectAnalysis effects(program);
+  bool all_pure = true;
+  bool all_updated = true;
+  for (const unsigned id :
+       numbers_behind(effects.points_to(), root.body.argument(i)) & effects.of(root.body).writes) {
+    PlaceSet one;
+    one.set(id);
+    const std::vector<const Op*> uses = uses_of(program, effects, one);
+    all_pure &= llvm::all_of(uses, [](const Op* op) { return op->is(OpKind::Store); });
+    all_updated &= !uses.empty() && (uses[0]->is(OpKind::Load) || uses[0]->is(OpKind::Accumulate));
+  }
+  return all_pure || all_updated ? std::optional(all_pure) : std::nullopt;
 }
 
 bool clears(const Op* op) { return op->is(OpKind::Store) && op->operand(1)->is_zero(); }
@@ -63,7 +76,9 @@ std::optional<bool> judge_by_rule(const Rule& rule, std::size_t i, Program& code
   if (length) root.body.yield()->add_operand(length);
   flatten(program);
 
-  std::vector<const Op*> writes = uses_of_numbers(program, shadow);
+  const EffectAnalysis effects(program);
+  std::vector<const Op*> writes =
+      uses_of(program, effects, numbers_behind(effects.points_to(), shadow));
   std::erase_if(writes, [&](const Op* op) {
     return op->is(OpKind::Load) ||
            (op->external && llvm::all_of(op->external->operand_types, [](const Type* type) {

@@ -29,7 +29,7 @@ void NestedDerivatives::define(Function& derivative) {
   Op& refusal = *derivative.body.front();
   complete(request);
   try {
-    Program& program = programs_.emplace_back(differentiate(request, run_, Use::AsPrimal));
+    Program& program = programs_.emplace_back(differentiate(request, run_, Purpose::Primal));
     make_callable(program, request);
     const Op* call = Builder(&refusal).call(program.root(), refusal.operands());
     if (!call->results.empty()) refusal.result()->replace_uses_with(call->result());

@@ -84,7 +84,8 @@ void reverse(Program& program, const Request& request, const PassRunner& run) {
       [&](Program& p) { return plan_caches(p, backward, run.is_enabled("recompute")); });
 }
 
-void build_derivative(Program& program, const Request& request, const PassRunner& run, Use use) {
+void build_derivative(Program& program, const Request& request, const PassRunner& run,
+                      Purpose purpose) {
   const Entry entry = add_entry(program, request);
   const auto with_entry = [&](bool (*pass)(Program&, const Entry&)) {
     return [&entry, pass](Program& p) { return pass(p, entry); };
@@ -111,13 +112,14 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   if (request.is_reverse()) reverse(program, request, run);
   if (request.width > 0) {
     prune(program, run);
-    run("batch", program, [&](Program& p) { return batch(p, entry, use == Use::AsOutput); });
+    run("batch", program, [&](Program& p) { return batch(p, entry, purpose == Purpose::Output); });
   }
   run("inline_reverse_rules", program, inline_reverse_rules);
   run("check_arguments", program, with_entry(check_arguments));
 }
 
-void build_driver(Program& program, const Request& request, const PassRunner& run, Use use) {
+void build_driver(Program& program, const Request& request, const PassRunner& run,
+                  Purpose purpose) {
   Function& root = program.add_function(request.name);
   root.location = request.location;
   program.exact = request.exact;
@@ -125,8 +127,8 @@ void build_driver(Program& program, const Request& request, const PassRunner& ru
   for (const auto& [argument, parameter] : llvm::zip(declared.body.arguments, declared.parameters))
     root.add_parameter(argument->type, argument->name, parameter);
 
-  const auto sweep = [&](const Request& own, Use own_use) {
-    return differentiate(own, run, use == Use::AsOutput ? own_use : use);
+  const auto sweep = [&](const Request& own, Purpose own_purpose) {
+    return differentiate(own, run, purpose == Purpose::Output ? own_purpose : purpose);
   };
   run("build_driver", program, [&](Program& p) {
     request.mode == Request::Mode::Map ? build_map(p, request)
@@ -137,10 +139,10 @@ void build_driver(Program& program, const Request& request, const PassRunner& ru
 
 }  // namespace
 
-Program differentiate(const Request& request, const PassRunner& run, Use use) {
+Program differentiate(const Request& request, const PassRunner& run, Purpose purpose) {
   Program program;
-  (request.is_driver() ? build_driver : build_derivative)(program, request, run, use);
-  if (use == Use::AsOutput) run("open_unnamed_calls", program, open_unnamed_calls);
+  (request.is_driver() ? build_driver : build_derivative)(program, request, run, purpose);
+  if (purpose == Purpose::Output) run("open_unnamed_calls", program, open_unnamed_calls);
   optimize(program, run);
   while (run("merge_scales", program, merge_scales)) optimize(program, run);
   if (run("sum_in_registers", program, sum_in_registers)) optimize(program, run);

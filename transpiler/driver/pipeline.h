@@ -6,6 +6,6 @@
 namespace adjoin {
 
 /// The program whose root is the requested derivative. Throws `InputError` if there is none.
-Program differentiate(const Request& request, const PassRunner& run, Use use);
+Program differentiate(const Request& request, const PassRunner& run, Purpose purpose);
 
 }  // namespace adjoin

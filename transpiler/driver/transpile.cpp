@@ -14,7 +14,7 @@ std::optional<Transpiled> transpile(const ParseOptions& input, const std::string
   NestedDerivatives nested(run);
   const ParseResult parsed = for_each_request(input, [&](const Request& request) {
     nested.complete(request);
-    Program program = differentiate(request, run, Use::AsOutput);
+    Program program = differentiate(request, run, Purpose::Output);
     output.add(request, program);
   });
   if (!parsed.ok) return std::nullopt;

@@ -23,7 +23,7 @@ struct RequestedParameter {
 };
 
 /// Whether a derivative is to be printed, or differentiated again.
-enum class Use : std::uint8_t { AsOutput, AsPrimal };
+enum class Purpose : std::uint8_t { Output, Primal };
 
 /// A derivative or driver that the user has declared, in terms of the IR.
 struct Request {

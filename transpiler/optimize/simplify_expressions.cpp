@@ -153,6 +153,12 @@ bool access_each_choice(Op& access) {
   const Builder builder(&access);
   Op* branch = builder.make_if(choice->operand(0));
   for (std::size_t i = 0; i < 2; ++i) {
+    // An optional argument that is null is never reached.
+    if (choice->operand(i + 1)->is_constant()) {
+      if (access.is(OpKind::Load))
+        branch->regions[i]->yield()->add_operand(zero(access.result()->type));
+      continue;
+    }
     Op* copy = builder.at(*branch->regions[i]).make_like(access, access.operands());
     copy->set_operand(0, choice->operand(i + 1));
     if (!access.is(OpKind::Load)) continue;
