@@ -1,4 +1,4 @@
-// Declares the derivatives of a case's `f` in six modes, and checks them at the case's `points`.
+// Declares the derivatives of a case's `f` in seven modes, and checks them at the case's `points`.
 //
 // A case may define FIRST_ORDER_ONLY. With FIRST_PASS, the second derivatives are left for a second
 // run of Adjoin, on the output of the first.
@@ -34,6 +34,9 @@ double f_forward(const double* x, const double* tx, int n, double& tresult);
 
 ADJOIN_REVERSE(f, x, return)
 double f_reverse(const double* x, double* dx, int n, double seed);
+
+ADJOIN_PULLBACK(f, x, return)
+adjoin::Pullback f_pullback(const double* x, double* dx, int n, const double& seed);
 
 ADJOIN_FORWARD(f, x, return, width = 4)
 double f_forward_batch(const double* x, const adjoin::Lanes<double, 4>* tx, int n,
@@ -188,6 +191,17 @@ inline void check_reverse(Trial& t) {
   }
 }
 
+inline void check_pullback(Trial& t) {
+  Vector x = t.x, dx = priors(t.n);
+  double seed = 0;
+  adjoin::Pullback backward = f_pullback(x.data(), dx.data(), t.n, seed);
+  x.assign(x.size(), NAN);
+  seed = -1.75;
+  backward();
+  for (int i = 0; i < t.n; ++i)
+    t.expect("the amount added to adjoint", i, dx[i] - prior(i), seed * t.gradient[i]);
+}
+
 inline void check_forward_batch(Trial& t) {
   for (int first = 0; first <= t.n; first += lanes) {
     std::vector<adjoin::Lanes<double, lanes>> tx(t.n);
@@ -269,6 +283,7 @@ inline bool passes(const Mode& mode, int index, const Point& point) {
 inline const std::vector<Mode> modes = {
     {"forward", 1, check_forward},
     {"reverse", 1, check_reverse},
+    {"pullback", 1, check_pullback},
     {"forward_batch", 1, check_forward_batch},
     {"reverse_batch", 1, check_reverse_batch},
 #ifndef FIRST_ORDER_ONLY

@@ -3,6 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 
 #include "transpiler/analysis/effects.h"
+#include "transpiler/derive/objects.h"
 #include "transpiler/ir/builder.h"
 
 namespace adjoin {
@@ -56,12 +57,47 @@ void move_to_tape(llvm::ArrayRef<Op*> locals, Value* tape) {
   }
 }
 
+/// A sum of the addresses and sizes of the vectors in `shadow`.
+Value* fingerprint(const Builder& builder, Value* shadow) {
+  Value* sum = builder.spill(zero(size_type()), shadow->name + "_layout");
+  const auto has_vectors = [](const Type* type) {
+    return contains(type, Type::Kind::Vector) && contains(type, Type::Kind::Float);
+  };
+  for_each_part(builder, shadow, has_vectors, [&](const Builder& b, llvm::ArrayRef<Value*> parts) {
+    Value* start = b.cast(b.vector_data(parts[0]), size_type());
+    b.make(OpKind::Accumulate, {sum, b.add(start, b.vector_size(parts[0]))});
+  });
+  return builder.load(sum);
+}
+
+/// The forward sweep keeps pointers into the caller's vectors, which assigning to one would free.
+void check_shadows_stay(const Function& root, const Request& request, Op& pause) {
+  std::size_t next = 0;
+  for (const RequestedParameter& parameter : request.parameters) {
+    ++next;
+    if (parameter.role != RequestedParameter::Role::Listed) continue;
+    Value* shadow = root.body.argument(next++);
+    if (parameter.shadow.passing != Parameter::Passing::Reference ||
+        !contains(shadow->pointee(), Type::Kind::Vector))
+      continue;
+    Builder before(&pause);
+    before.location = nullptr;
+    const Builder after = before.at(pause.following());
+    Value* then = fingerprint(before, shadow);
+    with_text(
+        after.make(OpKind::Opaque, {after.binary(OpKind::Eq, fingerprint(after, shadow), then)}),
+        "adjoin::check_in_place(\"" + request.name + "\", \"" + shadow->name + "\", $0)",
+        External::Result::Value);
+  }
+}
+
 }  // namespace
 
 bool defer_backward_sweep(Program& program, const Request& request) {
   Function& root = program.root();
   Op* pause = root.body.front();
   while (!pause->is(OpKind::Pause)) pause = pause->following();
+  check_shadows_stay(root, request, *pause);
   std::vector<Op*> sweep;
   for (Op* op = pause->following(); op != root.body.yield(); op = op->following())
     sweep.push_back(op);

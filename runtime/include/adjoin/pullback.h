@@ -4,6 +4,7 @@
 #include <adjoin/tape.h>
 
 #include <memory>
+#include <string>
 #include <utility>
 
 namespace adjoin {
@@ -31,5 +32,12 @@ class Pullback {
   void (*sweep_)(Tape&) = nullptr;
   std::unique_ptr<Tape> tape_;
 };
+
+/// Throws `Error` unless the vectors in a shadow are where the forward sweep left them.
+inline void check_in_place(const char* function, const char* shadow, bool is_in_place) {
+  if (is_in_place) return;
+  throw Error(std::string(function) + ": '" + shadow +
+              "' was resized or replaced between the sweeps; assign to its elements instead");
+}
 
 }  // namespace adjoin

@@ -20,11 +20,13 @@ struct Model {
 
 __attribute__((noinline)) double squared(const double& x) { return x * x; }
 
+__attribute__((noinline)) double second(const double* p) { return p[1]; }
+
 double energy(const Model& m, const double* x, const std::array<double, 2>& a) {
   double u = std::max(x[0], m.gain);
   for (int k = 0; k < m.steps; ++k)
     for (double w : m.weights) u = std::sin(u * w) + m.bias[k];
-  return u * a[1] + squared(m.gain) * squared(x[1]);
+  return u * a[1] + squared(m.gain) * squared(x[1]) + second(x) * second(m.weights.data());
 }
 
 ADJOIN_GRADIENT(energy, m, x, a)
@@ -79,12 +81,7 @@ void check_at(double first) {
   for (int k = 0; k < 3; ++k) CHECK_NEAR(t[k], seed[k] * norm);
 
   const auto throws = [&] {
-    try {
-      energy_forward(m, lanes, x, x_lanes, a, t);
-    } catch (const adjoin::Error&) {
-      return true;
-    }
-    return false;
+    return check::throws<adjoin::Error>([&] { energy_forward(m, lanes, x, x_lanes, a, t); });
   };
   lanes[1].bias = nullptr;
   CHECK(throws());

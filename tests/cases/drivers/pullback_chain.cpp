@@ -49,13 +49,7 @@ int main() {
   CHECK(static_cast<bool>(batched));
   batched();
   CHECK(lanes[0] == 12 && lanes[1] == 120 && !batched);
-  bool threw = false;
-  try {
-    batched();
-  } catch (const adjoin::Error&) {
-    threw = true;
-  }
-  CHECK(threw);
+  CHECK(check::throws<adjoin::Error>(batched));
 
   double dx = 0, seed = 0;
   adjoin::Pullback late = cube_by_reference(2, dx, seed);
@@ -72,5 +66,9 @@ int main() {
   grown();
   CHECK_NEAR(dx, 8);
   CHECK(dy.empty());
+
+  grown = grow_split(2, dx, y, dy);
+  dy = adjoin::zero_like(y);
+  CHECK(check::throws<adjoin::Error>(grown));
   return check::status();
 }

@@ -30,7 +30,9 @@ float norm(const std::vector<float>& v) {
 ADJOIN_JACOBIAN(norm, v, return)
 float norm_jacobian(const std::vector<float>& v, float* jacobian);
 
-void ends(const std::vector<double>& x, std::vector<double>& y) { y = {x.front(), x[1] * x.back()}; }
+void ends(const std::vector<double>& x, std::vector<double>& y) {
+  y = {x.front(), x[1] * x.back()};
+}
 
 ADJOIN_JACOBIAN(ends, x, y, width = 3)
 void ends_jacobian(const std::vector<double>& x, std::vector<double>& y, double* jacobian);

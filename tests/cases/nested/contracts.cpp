@@ -58,13 +58,7 @@ int main() {
   CHECK_NEAR(slope_gradient(3, dx, 1), 6);
   CHECK_NEAR(dx, 2);
   CHECK(calls == 1);
-  bool threw = false;
-  try {
-    slope_gradient(3, dx, 0);
-  } catch (const adjoin::Error&) {
-    threw = true;
-  }
-  CHECK(threw);
+  CHECK(check::throws<adjoin::Error>([&] { slope_gradient(3, dx, 0); }));
 
   double tdx = 0, ax = 0, adx = 1;
   root_forward(-1, 1, dx, tdx);

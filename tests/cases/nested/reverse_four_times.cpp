@@ -15,7 +15,7 @@ double g(double x) {
 }
 
 #define DERIVE(name, lower)                  \
-  ADJOIN_GRADIENT(lower, x)                  \
+  ADJOIN_GRADIENT(lower, x)                            \
   void name##_gradient(double x, double& d); \
   double name(double x) {                    \
     double d = 0;                            \

@@ -10,21 +10,27 @@ using Lanes = adjoin::Lanes<double, 3>;
 double clip_slope(double x) { return x; }
 
 ADJOIN_REVERSE_RULE(clip_slope, x, return)
-void clip_slope_adjoint(double /*x*/, double& dx, double seed) { dx += std::clamp(seed, -1.0, 1.0); }
+void clip_slope_adjoint(double /*x*/, double& dx, double seed) {
+  dx += std::clamp(seed, -1.0, 1.0);
+}
 
-void keep_positive(const double* x, double* y, int n) { std::copy(x, x + n, y); }
+void keep_positive(const double* x, double* y, int n) {
+  for (int i = 0; i < n; ++i) y[i] = x[i];
+}
 
 ADJOIN_REVERSE_RULE(keep_positive, x[n], y[n])
 void keep_positive_adjoint(const double* /*x*/, double* dx, double* /*y*/, double* dy, int n) {
   for (int i = 0; i < n; ++i) {
-    if (dy[i] > 0) dx[i] += dy[i];
+    const double seed = dy[i];
     dy[i] = 0;
+    if (seed > 0) dx[i] += seed;
   }
 }
 
 double g(const double* x) {
   double y[2];
   keep_positive(x + 1, y, 2);
+  keep_positive(y, y, 2);
   return 4 * clip_slope(x[0]) + y[0] - y[1];
 }
 
