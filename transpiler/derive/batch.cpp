@@ -118,9 +118,9 @@ class Batcher {
     if (!gives_lanes) return;
     widen(op.result());
     // A local that fitted on the stack may no longer.
-    constexpr std::uint64_t fits_on_stack = 1 << 14;
+
     if (op.is(OpKind::Local) && op.operands().empty() &&
-        op.result()->pointee()->size > fits_on_stack)
+        op.result()->pointee()->size > largest_on_stack)
       op.add_operand(constant(int_type(), 1));
   }
 

@@ -18,19 +18,21 @@ struct PartWalk {
   Value* lane;
   bool enters_vectors = true;
 
-  void operator()(const Builder& builder, Values objects, int depth = 0) const {
+  void operator()(const Builder& builder, Values objects, int depth = 0,
+                  const Type* whole = nullptr) const {
     const Type* type = objects[0]->pointee();
+    if (!whole && type->is_record()) whole = type;
     if (!is_wanted(type)) return;
-    if (depth > 16) {
+    if (whole && depth > 16) {
       throw InputError(
           builder.location,
-          "a parameter or result of the recursive type '" + type->name + "' is not supported",
+          "a parameter or result of the recursive type '" + whole->name + "' is not supported",
           {{nullptr, "pass its numbers in a flat array or vector"}});
     }
     for (Value*& object : objects)
       if (lane && object->pointee()->lane == type) object = builder.lane(object, lane);
     const auto descend = [&](const Builder& where, auto part_of) {
-      (*this)(where, Values(llvm::map_range(objects, part_of)), depth + 1);
+      (*this)(where, Values(llvm::map_range(objects, part_of)), depth + 1, whole);
     };
 
     if (!type->is_record() && !type->is_array()) visit(builder, objects);

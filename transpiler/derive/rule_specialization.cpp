@@ -222,9 +222,10 @@ class Specializer {
     if (opaque) {
       throw InputError(
           opaque->location,
-          "a forward rule that hands tangents to code without a body or a rule serves only "
-          "forward mode without a width",
-          {{nullptr, "give that code a rule too, or add an ADJOIN_REVERSE_RULE for reverse mode"},
+          "a forward rule that hands tangents to a recursive function, or to one without a body or "
+          "a rule, serves only forward mode without a width",
+          {{nullptr,
+            "add an ADJOIN_REVERSE_RULE for reverse mode, or give that function a rule too"},
            use});
     }
     if (nonlinear->is(OpKind::Yield)) {

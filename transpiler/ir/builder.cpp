@@ -104,7 +104,7 @@ Op* Builder::call(Function& callee, llvm::ArrayRef<Value*> arguments) const {
 
 Value* Builder::array(const Type* type, Value* count, std::string name) const {
   Value* first = local(type, std::move(name));
-  if (!count->is_constant(1)) first->op->add_operand(count);
+  if (!count->is_constant(1) || type->size > largest_on_stack) first->op->add_operand(count);
   return first;
 }
 

@@ -4,6 +4,9 @@
 
 namespace adjoin {
 
+/// The size in bytes above which a local that Adjoin makes gets a count, and so goes on the heap.
+constexpr std::uint64_t largest_on_stack = 1 << 14;
+
 /// Inserts operations before a given one. Pure operations are folded where they can be.
 class Builder {
  public:

@@ -78,7 +78,7 @@ class Verifier {
       case OpKind::Pause:
         return has(0, 0, 0);
       case OpKind::Local:
-        return has(0, SIZE_MAX, 1);
+        return has(0, op.external || op.cache ? SIZE_MAX : 1, 1);
       case OpKind::TapeAllocate:
         return has(2, SIZE_MAX, 1);
       case OpKind::Neg:
