@@ -57,7 +57,7 @@ double f_gradient_forward(const double* x, const double* tx, double* dx, double*
                           double& tresult);
 
 // f plus its slope along v. The gradient of this is f's gradient plus its Hessian times v.
-double tangent_plane(const double* x, const double* v, int n) {
+inline double tangent_plane(const double* x, const double* v, int n) {
   double dx[max_inputs] = {};
   double height = f_gradient(x, dx, n);
   for (int i = 0; i < n; ++i) height += dx[i] * v[i];

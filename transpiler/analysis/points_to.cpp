@@ -184,6 +184,10 @@ void PointsTo::propagate(const Op& op) {
       break;
     case OpKind::Push:
       add(pushed_[channel_of(op)], targets(op.operand(1)));
+      store(op.operand(0), targets(op.operand(1)));  // A call can reach them through the tape.
+      break;
+    case OpKind::TapeAllocate:
+      store(op.operand(0), targets(result));
       break;
     case OpKind::Pop:
       add(values_[result], pushed_[channel_of(op)]);

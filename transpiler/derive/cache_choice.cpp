@@ -38,7 +38,8 @@ CacheChoice::CacheChoice(const Program& program, bool recompute)
       primal_work_(live_ops(program, [](const Op& op) { return !op.backward; })) {
   walk(program, [&](Op& op) {
     std::vector<const Value*> addresses;
-    if (!op.is_allocation() || !op.shadow || holds_both_sweeps(program, *op.parent) || !without_extents(op.result()->pointee())->is_plain ||
+    if (!op.is_allocation() || !op.shadow || holds_both_sweeps(program, *op.parent) ||
+        !without_extents(op.result()->pointee())->is_plain ||
         !is_only_recalled(op.result(), addresses))
       return;
     made_later_.insert(&op);

@@ -44,8 +44,6 @@ class Independence {
     return op.linear ? !op.is_pure() : op.shadow && !op.is_allocation() && !op.is(OpKind::Store);
   }
 
-  
-
   /// A call stands for the accesses in it, which are listed too.
   PlaceSet touched(const Op& op) const {
     const Effects effects = effects_.of_itself(op);

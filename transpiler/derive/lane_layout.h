@@ -48,7 +48,7 @@ class LaneLayout {
 
   llvm::EquivalenceClasses<const Value*> classes_;
   std::map<Channel, const Value*> popped_;
-  std::vector<const Op*> steps_;   // Offsets that may pick one object out of adjacent lanes.
+  std::vector<const Op*> steps_;  // Offsets that may pick one object out of adjacent lanes.
   std::vector<const Value*> stepped_;
   std::vector<std::pair<const Value*, const Op*>> forced_apart_;
 };

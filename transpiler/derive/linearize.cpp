@@ -5,6 +5,7 @@
 #include "transpiler/derive/boundary.h"
 #include "transpiler/derive/rule_expansion.h"
 #include "transpiler/derive/shadow_objects.h"
+#include "transpiler/derive/unused_slopes.h"
 #include "transpiler/ir/clone.h"
 
 namespace adjoin {
@@ -38,11 +39,7 @@ class Linearizer {
       else
         call->erase();
     }
-    if (!entry_.request.strong_zero) return;
-    walk(program_, [](Op& op) {
-      op.strong |=
-          op.linear && (op.is(OpKind::Mul) || op.is(OpKind::Div)) && !op.operand(1)->is_constant();
-    });
+    if (entry_.request.strong_zero) make_zeros_strong(program_);
   }
 
  private:

@@ -194,7 +194,8 @@ class MatrixDriver {
     exit_ = entry_;
     llvm::SmallVector<std::size_t> reshaped;
     for (const auto& [i, block] : llvm::enumerate(entry_))
-      if (block.objects && runs_->may_write(i) && !fixed_size(block.objects->pointee()))
+      if (block.objects && runs_->may_write(i) && !fixed_size(block.objects->pointee()) &&
+          request_.primal->parameters[i].passing != Parameter::Passing::Object)
         reshaped.push_back(i);
     if (builds_result() && !output_) require_plain_numbers(request_.result_type, "return");
     if (builds_result() || !output_)

@@ -33,10 +33,7 @@ class State {
         assigned_ |= own.writes;
         if (!op.is(OpKind::Load) || !only_counts(op)) used_ |= own.reads;
       }
-      for (std::size_t i = 0; op.external && i < op.external->operand_types.size(); ++i) {
-        assigned_ |= memory_.writable(op.operand(i), op.external->operand_types[i]);
-        if (!op.external->inactive) used_ |= memory_.reachable(op.operand(i));
-      }
+      if (op.external) add_opaque(op);
     });
   }
 
@@ -47,12 +44,24 @@ class State {
   /// A counter or a stream does not matter.
   bool matters(const PlaceSet& places) const {
     for (const unsigned id : changed(places) & used_)
-      if (memory_[id].type && (memory_[id].type->is_scalar() || memory_[id].type->is_vector()))
-        return true;
+      if (memory_[id].type && !memory_[id].type->is_record()) return true;
     return false;
   }
 
  private:
+  /// What it reads counts only if it can pass that on: as a result, or into a second argument.
+  void add_opaque(const Op& op) {
+    int outputs = !op.results.empty() && !op.result()->users.empty() ? 2 : 0;
+    for (const auto& [operand, type] : llvm::zip(op.operands(), op.external->operand_types)) {
+      const PlaceSet writable = memory_.writable(operand, type);
+      assigned_ |= writable;
+      outputs += writable.empty() ? 0 : 1;
+    }
+    if (outputs < 2 && !op.external->rule) return;
+    for (const Value* operand : op.operands())
+      if (!op.external->inactive) used_ |= memory_.reachable(operand);
+  }
+
   EffectAnalysis analysis_;
   const PointsTo& memory_;
   PlaceSet read_, used_, written_, assigned_;

@@ -5,6 +5,7 @@
 #include "transpiler/derive/pure_outputs.h"
 #include "transpiler/derive/rule_calls.h"
 #include "transpiler/derive/split.h"
+#include "transpiler/derive/unused_slopes.h"
 #include "transpiler/ir/clone.h"
 #include "transpiler/optimize/passes.h"
 
@@ -213,7 +214,11 @@ class Specializer {
       if (!fits && !nonlinear) nonlinear = root_.body.yield();
     }
     result_.is_linear = !nonlinear && !opaque;
-    if (result_.is_linear) return split.mark();
+    if (result_.is_linear) {
+      split.mark();
+      if (request_.strong_zero) make_zeros_strong(code_);
+      return;
+    }
     // A reverse rule may clip its seed, say. It then runs once for each lane.
     if (is_reverse_) return;
 

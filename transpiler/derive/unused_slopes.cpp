@@ -28,6 +28,13 @@ bool is_in_a_branch(const Op* user, const Value* value) {
 
 }  // namespace
 
+void make_zeros_strong(Program& program) {
+  walk(program, [](Op& op) {
+    op.strong |=
+        op.linear && (op.is(OpKind::Mul) || op.is(OpKind::Div)) && !op.operand(1)->is_constant();
+  });
+}
+
 bool guard_unused_slopes(Program& program) {
   std::vector<Op*> ops;
   walk(program, [&](Op& op) {

@@ -9,4 +9,7 @@ namespace adjoin {
 /// tangent that only some branches use. Expects: `linearize`.
 bool guard_unused_slopes(Program& program);
 
+/// Makes every linear product and quotient `strong`.
+void make_zeros_strong(Program& program);
+
 }  // namespace adjoin

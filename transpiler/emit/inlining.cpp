@@ -20,8 +20,9 @@ bool is_path(const Op& op) {
       op.is(OpKind::Load) && op.operand(0)->defined_by(OpKind::Field) &&
       op.operand(0)->op->operand(0)->pointee()->fields[op.operand(0)->op->index].access ==
           Field::Access::Reference;
-  return op.is_address() || is_reference || op.is(OpKind::Broadcast) || op.is(OpKind::Global) || op.is(OpKind::VectorData) ||
-         op.is(OpKind::VectorSize) || (op.is(OpKind::Cast) && op.result()->type->is_pointer());
+  return op.is_address() || is_reference || op.is(OpKind::Broadcast) || op.is(OpKind::Global) ||
+         op.is(OpKind::VectorData) || op.is(OpKind::VectorSize) ||
+         (op.is(OpKind::Cast) && op.result()->type->is_pointer());
 }
 
 bool is_cheap_arithmetic(const Op& op) {

@@ -96,7 +96,7 @@ class ArgumentParser {
     } else if (syntax_.is_rule()) {
       report_.error(location, "a rule takes no '%0'; give it to the derivative that uses the rule")
           << option;
-    } else if (syntax_.kind == Kind::Map && option != "exact" && option != "strong_zero") {
+    } else if (syntax_.kind == Kind::Map && (option == "width" || option == "scratch")) {
       report_.error(location, "ADJOIN_MAP takes no '%0'; give it to a derivative, and map that")
           << option;
     } else {

@@ -264,7 +264,7 @@ class RuleReader {
     for (const auto [name, index] : llvm::zip(syntax_.listed, match.listed)) {
       if (name.length.empty()) continue;
       lengths[*index] = parse_length(parser_, name, scope, *annotation_.context);
-      if (!lengths[*index] || !avoids_shadows(*lengths[*index], name, match)) return std::nullopt;
+      if (!lengths[*index] || !names_arguments(*lengths[*index], name, match)) return std::nullopt;
     }
     for (const ListedName& name : syntax_.constants) {
       const auto slot = llvm::find(match.slots, scope.find(name.name).value_or(own_.size()));
@@ -275,14 +275,25 @@ class RuleReader {
         return std::nullopt;
       }
       lengths[index] = parse_length(parser_, name, scope, *annotation_.context);
-      if (!lengths[index] || !avoids_shadows(*lengths[index], name, match)) return std::nullopt;
+      if (!lengths[index] || !names_arguments(*lengths[index], name, match)) return std::nullopt;
     }
     return lengths;
   }
 
-  bool avoids_shadows(const clang::Expr& length, const ListedName& listed,
-                      const Match& match) const {
+  bool names_arguments(const clang::Expr& length, const ListedName& listed,
+                       const Match& match) const {
+    const PrimalParameters primal(*match.primal);
     for (std::size_t slot = 0; slot < own_.size(); ++slot) {
+      const auto namesake = primal.find(own_[slot].name);
+      const bool is_ambiguous =
+          namesake && *namesake < match.slots.size() && match.slots[*namesake] != slot;
+      if (const clang::Expr* mention = is_ambiguous ? find_mention(length, own_[slot]) : nullptr) {
+        report_.error(
+            mention->getExprLoc(),
+            "'%0' is another parameter in the rule than in its function; rename one of them")
+            << own_[slot].name;
+        return false;
+      }
       if (llvm::is_contained(match.slots, slot)) continue;
       if (const clang::Expr* mention = find_mention(length, own_[slot])) {
         report_.error(

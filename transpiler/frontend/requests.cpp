@@ -90,6 +90,7 @@ Function* Lowering::declared_derivative(const clang::FunctionDecl* function) {
   if (!is_new) return &stand_in;
 
   const FunctionLowering signature(*this, *annotation->derivative, stand_in);
+  stand_in.inactive = is_inactive(function);
   const std::string refusal = "cannot differentiate '" + stand_in.name + "'";
   const auto refuse = [&](const std::string& reason, const Remark& note) {
     FunctionLowering::replace_with_refusal(stand_in, types.lower(function->getReturnType()),
@@ -145,6 +146,8 @@ void Lowering::describe_parameters(Request& request, const DerivativeAnnotation&
     signature.add_parameter(argument_type(parameter->getType(), types), name,
                             describe(*parameter, types));
   }
+  for (const auto& [i, parameter] : llvm::enumerate(request.parameters))
+    signature.parameters[first + i].overlap_group = parameter.declared.overlap_group;
   request.signature = &signature;
 }
 

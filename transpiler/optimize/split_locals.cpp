@@ -25,8 +25,8 @@ bool stays_inside(Value* part, bool is_element) {
   const Type* type = part->pointee();
   if (!type->is_scalar() && !type->is_record() && !is_element) return !is_cast(part);
   const bool is_whole_lanes = type->is_real() && llvm::none_of(part->users, [](const Op* user) {
-    return user->is(OpKind::Field);
-  });
+                                return user->is(OpKind::Field);
+                              });
   if ((type->is_record() && !is_whole_lanes) || type->is_array()) return parts_of(part).has_value();
   return llvm::all_of(part->users, [&](const Op* user) {
     if (type->is_vector())

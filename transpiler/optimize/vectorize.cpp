@@ -44,7 +44,8 @@ bool suits_lanes(const Op& loop, bool exact, const EffectAnalysis& effects) {
   std::vector<const Op*> accesses;
   for (const auto& op : loop.body().ops) {
     // A batched derivative has its lanes already.
-    if (llvm::any_of(op->operands(), [](const Value* v) { return v->type->is_lanes(); })) return false;
+    if (llvm::any_of(op->operands(), [](const Value* v) { return v->type->is_lanes(); }))
+      return false;
     const bool is_cheap_call = op->is(OpKind::Opaque) && is_cheap_math(*op);
     if (op->is(OpKind::Yield) || op->is(OpKind::VectorData) || is_cheap_call ||
         (op->is_pure() && !op->is(OpKind::Opaque)))

@@ -145,6 +145,12 @@ ADJOIN_DETAIL_INLINE Lanes<T, Width>& operator/=(Lanes<T, Width>& a, const Right
   return a = a / b;
 }
 
+template <class T, int Width>
+constexpr Lanes<T, Width> stop_gradient(Lanes<T, Width> value) {
+  for (T& lane : value) lane = stop_gradient(lane);
+  return value;
+}
+
 /// `value` in each of `Width` lanes, which come below its `Level` outermost levels.
 template <int Width, int Level = 0, class T>
 ADJOIN_DETAIL_INLINE auto broadcast(const T& value) {
