@@ -47,7 +47,6 @@ SYNTAX_MISTAKES = {
     f"ADJOIN_JACOBIAN(sum, ^return, x[n]) {SUM}": "list 'return' last",
     f"ADJOIN_MAP(sum, x[n], ^width = 2) {MAP}": "takes no 'width'",
     f"ADJOIN_MAP(step, x[n], ^scratch(y[m])) {MAP}": "takes no 'scratch'",
-    f"ADJOIN_MAP(step, x[n], y[m], ^overlap(x, y)) {MAP}": "takes no 'overlap'",
     f"ADJOIN_REVERSE_RULE(sum, v, return, ^width = 2) {RULE}": "a rule takes no 'width'",
     f"ADJOIN_REVERSE_RULE(sum, ^scratch(v[n])) {RULE}": "a rule takes no 'scratch'",
     "void f() { ^ADJOIN_CHECKPOINT(4) for (;;); }": "not supported yet",

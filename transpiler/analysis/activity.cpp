@@ -319,7 +319,8 @@ bool Activity::is_varied(const Value* value) const {
 void Activity::propagate_demand(const Op& op) {
   const PlaceSet written = shadow_writes(op);
   changed_ |= (shadow_writes_[&op.parent->owner()] |= written);
-  const bool gives_active = !op.results.empty() && is_active(op.result());
+  const bool gives_active =
+      llvm::any_of(op.results, [&](const auto& result) { return is_active(result.get()); });
   if (op.is(OpKind::Call) && !gives_active && written.empty()) return;
   for_each_handover(op, [&](Value* from, Value* to) {
     if (demanded_.contains(to)) mark(demanded_, from);

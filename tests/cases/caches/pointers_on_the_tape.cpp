@@ -24,10 +24,19 @@ double consume(Tree* tree) {
   return result;
 }
 
+double tree_sum(const double* x, int n) { return consume(build(x, n)); }
+
+// Its helpers return a pointer and that one's shadow, of which only the second may matter.
+ADJOIN_FORWARD(tree_sum, x, return)
+void tree_slope(const double* x, const double* tx, int n, double& slope);
+
 double f(const double* x, int n) {
+  const double fixed[] = {0.2, 0.4, -0.5};
+  double slope = 0;
+  tree_slope(fixed, x, n, slope);
   double dx[3] = {};
   chain_gradient(x, dx, n);
-  return dx[1] + consume(build(x, n));
+  return dx[1] + slope + tree_sum(x, n);
 }
 
 const Points points = {{.x = {0.7, -0.4, 1.3}}};
