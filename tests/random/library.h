@@ -50,3 +50,34 @@ T largest(const T* values, int n) {
     if (values[i] > best) best = values[i];
   return best;
 }
+
+// These stay calls, and their pointers differ from one level to the next.
+
+template <class T>
+T nested(const T* values, int n) {
+  return n == 0 ? T(0.5) : values[0] * sin(nested(values + 1, n - 1));
+}
+
+template <class T>
+T* advanced(T* values, int n) {
+  return n == 0 ? values : advanced(values + 1, n - 1);
+}
+
+template <class T>
+struct Node {
+  T value;
+  Node* next;
+};
+
+template <class T>
+Node<T>* listed(const T* values, int n) {
+  return n == 0 ? nullptr : new Node<T>{values[0], listed(values + 1, n - 1)};
+}
+
+template <class T>
+T consumed(Node<T>* node) {
+  if (node == nullptr) return T(1);
+  const T result = sin(node->value) * consumed(node->next);
+  delete node;
+  return result;
+}

@@ -19,6 +19,7 @@ FEATURES = {
     "jumps": 1,
     "memory": 1,
     "pointers": 1,
+    "recursion": 0.7,
     "structs": 1,
     "vectors": 1.5,
 }
@@ -204,6 +205,7 @@ class Function:
                 "jumps": self.jump,
                 "memory": self.memory_operation,
                 "pointers": self.pointer_update,
+                "recursion": self.pointer_recursion,
                 "structs": self.struct_operation,
                 "vectors": self.vector_operation,
             }
@@ -311,6 +313,16 @@ class Function:
             )
         ]
 
+    def pointer_recursion(self) -> Lines:
+        source = self.rng.choice(["x", "$array"])
+        return [
+            self.fill(
+                f"$place += nested<T>({source}, n);",
+                f"$place *= consumed<T>(listed<T>({source}, n));",
+                "*advanced<T>($array, $small) *= $atom;",
+            )
+        ]
+
     def struct_operation(self) -> Lines:
         return [
             self.fill(
@@ -342,7 +354,8 @@ class Function:
         ]
 
     def recursion(self, name: str) -> Lines:
-        call = f"const T inner = {name}<T>(x, $array, $expression, $place, n - 1);"
+        source = self.rng.choice(["x", "$array"])
+        call = f"const T inner = {name}<T>({source}, $array, $expression, $place, n - 1);"
         return braced("if (n > 1)", [self.fill(call), self.fill("$place += sin(inner) * $atom;")])
 
     def write(self, name: str, depth: int, attribute: str = "", recursive: bool = False) -> Lines:
