@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfenv>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
@@ -118,7 +119,9 @@ class Trial {
       : case_(c), n_(n), random_(random), before_(c.state_size) {
     for (double& value : before_) value = uniform();
     after_ = before_;
+    std::feclearexcept(FE_OVERFLOW);
     c.derivative(after_.data(), n);
+    overflowed_ = std::fetestexcept(FE_OVERFLOW) != 0;
   }
 
   Verdict judge() {
@@ -160,6 +163,9 @@ class Trial {
     if (std::isfinite(found) && error <= tolerance * scale)
       return {Verdict::passed, found, expected};
 
+    // An infinity left unused in memory makes a NaN in reverse mode, as docs/reference.md says.
+    if (overflowed_ && std::isnan(found)) return {Verdict::undecided, found, expected};
+
     // In a chaotic program, or at a kink, rounding alone moves the answer this far.
     for (int attempt = 0; attempt < 4; ++attempt) {
       Reals nudged = before_;
@@ -174,6 +180,7 @@ class Trial {
   int n_;
   std::mt19937& random_;
   Reals before_, after_;
+  bool overflowed_ = false;
 };
 
 Verdict judge(const Case& c) {
