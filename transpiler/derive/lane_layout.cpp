@@ -119,6 +119,9 @@ void LaneLayout::constrain(const Op& op) {
   if (op.is(OpKind::Store) || op.is(OpKind::VectorSwap)) join(pointer, op.operand(1));
   if ((op.is(OpKind::Offset) && !op.operand(1)->is_zero()) || op.is(OpKind::Cast))
     stepped_.push_back(pointer);
+  // The caller may step or free a pointer that is left in a struct.
+  if (op.is(OpKind::Store) && pointer->defined_by(OpKind::Field)) stepped_.push_back(op.operand(1));
+  if (op.is(OpKind::Free)) stepped_.push_back(pointer);
   if (op.is(OpKind::Offset) && is_one_object(pointer)) return steps_.push_back(&op);
   if (op.is(OpKind::Field) && types_.is_stacked(type))
     return static_cast<void>(forced_apart_.emplace_back(op.result(), &op));
