@@ -33,8 +33,7 @@ class Build:
 
 # No verifier can see a miscompile, so each case also runs with Adjoin's optimisations off.
 BUILDS = {
-    # GCC follows `memmove(..., n - 1)` down the path where n is 0, which no case takes.
-    "gcc": Build("g++", ["-O2", "-Wno-stringop-overflow"]),
+    "gcc": Build("g++", ["-O2"]),
     "clang": Build("clang++-22", ["-O2"]),
     "sanitized": Build("clang++-22", ["-O0", *SANITIZERS]),
     "unoptimized": Build("g++", ["-O0", "-DUNOPTIMIZED"], "unoptimized"),

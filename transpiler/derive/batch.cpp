@@ -23,24 +23,21 @@ class Batcher {
         pushes_[&op] = layout_.is_apart(channel_of(op));
       for (std::size_t i = 0; op.is(OpKind::Call) && i < op.results.size(); ++i)
         if (layout_.is_apart(op.result(i))) apart_results_.emplace(op.callee, i);
-      if (op.is(OpKind::Field) && is_adjacent(op.operand(0)) && is_adjacent(op.result()))
+      if (op.is(OpKind::Field) && layout_.is_adjacent(op.operand(0)) &&
+          layout_.is_adjacent(op.result()))
         op.index = *types_.field_index(op.operand(0)->pointee(), op.index);
     });
     for (const auto& function : program_.functions) visit_signature(*function);
     for (const auto& function : program_.functions) visit(*function);
     separate_.finish();
-    for (const auto& [op, i] : llvm::reverse(tabled_)) erase_result(*op, i);
+    for (const auto& [op, i] : llvm::reverse(tabled_)) op->erase_yielded(i);
     for (const auto& [function, i] : llvm::reverse(apart_results_))
       function->body.yield()->erase_operand(i);
   }
 
  private:
-  bool is_adjacent(const Value* value) const {
-    return layout_.is_batched(value) && !layout_.is_apart(value);
-  }
-
   void widen(Value* value) {
-    if (is_adjacent(value)) value->type = types_.widen(value->type);
+    if (layout_.is_adjacent(value)) value->type = types_.widen(value->type);
   }
 
   /// Gives lanes to an operand that is the same in all of them.
@@ -107,7 +104,8 @@ class Batcher {
       if (layout_.is_batched(op.operand(0))) widen_operand(op, 1);
     } else if (op.is(OpKind::Push)) {
       if (pushes_.contains(&op)) widen_operand(op, 1);
-    } else if (op.is_comparison() && (is_adjacent(op.operand(0)) || is_adjacent(op.operand(1)))) {
+    } else if (op.is_comparison() &&
+               (layout_.is_adjacent(op.operand(0)) || layout_.is_adjacent(op.operand(1)))) {
       for (const std::size_t i : {0, 1}) widen_operand(op, i);
     } else if (op.is_pure() && gives_lanes) {
       for (std::size_t i = 0; i < op.operands().size(); ++i)
@@ -152,7 +150,7 @@ class Batcher {
 
   void visit_yield(const Op& op, Op& yield, llvm::ArrayRef<std::size_t> apart) {
     for (std::size_t i = 0; i < op.results.size(); ++i)
-      if (is_adjacent(op.result(i))) widen_operand(yield, i);
+      if (layout_.is_adjacent(op.result(i))) widen_operand(yield, i);
     // A loop may exchange two pointers, so all are read before any table changes.
     const Builder builder = Builder(yield.parent_op()).at(&yield);
     Values copies;
@@ -167,12 +165,6 @@ class Batcher {
         separate_.fill(builder, separate_.table_of(op.result(i)), yield.operand(i));
       yield.set_operand(i, zero(op.result(i)->type));
     }
-  }
-
-  static void erase_result(Op& op, std::size_t i) {
-    if (op.is_loop()) return op.erase_carried(i);
-    for (const auto& region : op.regions) region->yield()->erase_operand(i);
-    op.erase_result(i);
   }
 
   void visit_call(Op& call) {

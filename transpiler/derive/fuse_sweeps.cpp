@@ -158,8 +158,7 @@ bool release_unchanged_adjoints(Program& program) {
       } else if (op.is(OpKind::If) &&
                  op.regions[0]->yield()->operand(i) == op.regions[1]->yield()->operand(i)) {
         op.result(i)->replace_uses_with(op.regions[0]->yield()->operand(i));
-        for (const auto& region : op.regions) region->yield()->erase_operand(i);
-        op.erase_result(i);
+        op.erase_yielded(i);
         changed = true;
       }
     }

@@ -29,6 +29,7 @@ class LaneLayout {
   }
   bool is_apart(const Value* pointer) const { return apart_.contains(pointer); }
   bool is_apart(const Channel& channel) const;
+  bool is_adjacent(const Value* value) const { return is_batched(value) && !is_apart(value); }
 
  private:
   void add(const Value* value);

@@ -217,11 +217,8 @@ class MatrixDriver {
     Value* blank = builder.array(type, model.length, name);
     blank->op->zeroed = true;
     blank->op->cache = !blank->op->counts().empty();
-    const auto has_vectors = [](const Type* part) {
-      return contains(part, Type::Kind::Vector) && contains(part, Type::Kind::Float);
-    };
     const auto resize = [](const Builder& b, llvm::ArrayRef<Value*> parts) {
-      b.make(OpKind::VectorResize, {parts[1], b.vector_size(parts[0])});
+      resize_like(b, parts[1], parts[0]);
     };
     if (!has_vectors(type)) return blank;
     const auto shape_lane = [&](const Builder& outer, Value* lane) {

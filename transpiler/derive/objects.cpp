@@ -53,10 +53,6 @@ struct PartWalk {
 
 bool has_numbers(const Type* type) { return contains(type, Type::Kind::Float); }
 
-void resize_like(const Builder& builder, Value* to, Value* from) {
-  builder.make(OpKind::VectorResize, {to, builder.vector_size(from)});
-}
-
 void assign(const Builder& builder, Value* to, Value* from, bool moves) {
   const auto assign_part = [&](const Builder& b, llvm::ArrayRef<Value*> parts) {
     const Type* type = parts[0]->pointee();
@@ -89,6 +85,14 @@ void for_each_number(const Builder& builder, llvm::ArrayRef<Value*> objects, Par
     if (parts[0]->pointee()->is_float()) visit(b, parts);
   };
   for_each_part(builder, objects, has_numbers, visit_number, lane);
+}
+
+bool has_vectors(const Type* type) {
+  return contains(type, Type::Kind::Vector) && contains(type, Type::Kind::Float);
+}
+
+void resize_like(const Builder& builder, Value* to, Value* from) {
+  builder.make(OpKind::VectorResize, {to, builder.vector_size(from)});
 }
 
 Value* span_pointer(const Builder& builder, Value* span) {

@@ -18,6 +18,11 @@ void for_each_part(const Builder& builder, llvm::ArrayRef<Value*> objects,
 void for_each_number(const Builder& builder, llvm::ArrayRef<Value*> objects, PartVisitor visit,
                      Value* lane = nullptr);
 
+/// Whether `type` holds both vectors and floating numbers, so that its shadow needs sizes.
+bool has_vectors(const Type* type);
+/// Gives the vector `to` the size of the vector `from`.
+void resize_like(const Builder& builder, Value* to, Value* from);
+
 /// The address of the pointer in a std::span, or in the struct that stands for a batched one.
 Value* span_pointer(const Builder& builder, Value* span);
 Value* span_size(const Builder& builder, Value* span);

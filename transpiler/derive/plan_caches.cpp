@@ -108,8 +108,10 @@ class Planner {
     Op* copy = Builder(before).make_like(*value->op, operands);
     copy->location = before->location;
     copy->backward = true;
-    if (copy->is(OpKind::TapeAllocate)) copy->erase_operand(0);
-    if (copy->is(OpKind::TapeAllocate)) copy->cache = true;
+    if (copy->is(OpKind::TapeAllocate)) {
+      copy->erase_operand(0);
+      copy->cache = true;
+    }
     if (copy->is_allocation()) as_elements(*copy, OpKind::Local);
     return copy->is_allocation() ? viewed_as(*copy, value->type) : copy->result();
   }

@@ -60,9 +60,6 @@ void move_to_tape(llvm::ArrayRef<Op*> locals, Value* tape) {
 /// A sum of the addresses and sizes of the vectors in `shadow`.
 Value* fingerprint(const Builder& builder, Value* shadow) {
   Value* sum = builder.spill(zero(size_type()), shadow->name + "_layout");
-  const auto has_vectors = [](const Type* type) {
-    return contains(type, Type::Kind::Vector) && contains(type, Type::Kind::Float);
-  };
   for_each_part(builder, shadow, has_vectors, [&](const Builder& b, llvm::ArrayRef<Value*> parts) {
     Value* start = b.cast(b.vector_data(parts[0]), size_type());
     b.make(OpKind::Accumulate, {sum, b.add(start, b.vector_size(parts[0]))});

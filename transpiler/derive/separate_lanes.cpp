@@ -40,7 +40,7 @@ Value* SeparateLanes::in_lane(const Builder& builder, Value* value, Value* lane)
   // A size is checked in each lane, and otherwise taken from the first.
   if (!layout_.is_batched(value) && !(op && op->is_read() && layout_.is_apart(op->operand(0))))
     return value;
-  if (layout_.is_batched(value) && !layout_.is_apart(value)) return builder.lane(value, lane);
+  if (layout_.is_adjacent(value)) return builder.lane(value, lane);
   Values operands;
   for (Value* operand : op->operands()) operands.push_back(in_lane(builder, operand, lane));
   return scalar_copy(builder, *op, operands)->result();
@@ -68,8 +68,7 @@ void SeparateLanes::fill(const Builder& builder, Value* table, Value* pointer) {
 
 const Type* SeparateLanes::narrow_type(const Value* pointer) const {
   if (tables_.lookup(pointer) == pointer) return pointer->pointee()->lane;
-  const bool is_adjacent = layout_.is_batched(pointer) && !layout_.is_apart(pointer);
-  return is_adjacent ? pointer_to(pointer->pointee()->lane) : pointer->type;
+  return layout_.is_adjacent(pointer) ? pointer_to(pointer->pointee()->lane) : pointer->type;
 }
 
 Value* SeparateLanes::copy_to_table(const Builder& builder, Value* pointer) {
@@ -101,8 +100,7 @@ void SeparateLanes::for_each_lane(Op& op, Body body) {
       [&](const Builder& inside, Value* lane) {
         Values operands;
         for (Value* operand : op.operands()) {
-          const bool is_adjacent = layout_.is_batched(operand) && operand->type->is_pointer() &&
-                                   !layout_.is_apart(operand);
+          const bool is_adjacent = layout_.is_adjacent(operand) && operand->type->is_pointer();
           operands.push_back(is_adjacent && op.linear && op.is(OpKind::Opaque)
                                  ? operand
                                  : in_lane(inside, operand, lane));
@@ -178,8 +176,7 @@ void SeparateLanes::repeat_call(Op& call) {
 
   llvm::SmallVector<std::pair<std::size_t, Value*>> copied;  // With their lengths.
   for (const auto& [i, operand] : llvm::enumerate(call.operands())) {
-    if (!layout_.is_batched(operand) || !operand->type->is_pointer() || layout_.is_apart(operand))
-      continue;
+    if (!layout_.is_adjacent(operand) || !operand->type->is_pointer()) continue;
     const std::size_t argument = external.adjoint ? external.adjoint->shadow_of[i] : i;
     if (contains(external.operand_types[i]->element, Type::Kind::Pointer)) {
       throw InputError(call.location,

@@ -68,13 +68,7 @@ bool remove_unused_values(Function& function) {
     }
     if (op.regions.empty()) return;
     for (std::size_t i = op.results.size(); i-- > 0;) {
-      if (needed.contains(op.result(i))) continue;
-      if (op.is_loop()) {
-        op.erase_carried(i);
-      } else {
-        for (const auto& region : op.regions) region->yield()->erase_operand(i);
-        op.erase_result(i);
-      }
+      if (!needed.contains(op.result(i))) op.erase_yielded(i);
     }
     if (!op.is(OpKind::While) && op.results.empty() && op.regions[0]->empty() &&
         op.body().empty()) {

@@ -3,6 +3,7 @@
 #include <clang/Sema/TemplateDeduction.h>
 
 #include "transpiler/frontend/lowering.h"
+#include "transpiler/frontend/resolve_primal.h"
 #include "transpiler/frontend/shadow_types.h"
 #include "transpiler/frontend/source_locations.h"
 
@@ -77,10 +78,9 @@ const FunctionDecl* deduce(clang::Sema& sema, const clang::FunctionTemplateDecl*
     types.push_back(parameter->getType());
   if (types.size() != rule.has_tangent.size() || in_library(generic)) return nullptr;
 
-  llvm::SmallVector<clang::Expr*> arguments;
+  llvm::SmallVector<QualType> arguments;
   const auto pass = [&](QualType type) {
-    arguments.push_back(new (sema.Context) clang::OpaqueValueExpr(where, type.getNonReferenceType(),
-                                                                  clang::VK_LValue));
+    arguments.push_back(sema.Context.getLValueReferenceType(type.getNonReferenceType()));
   };
   for (const auto [type, is_listed] : llvm::zip(types, rule.has_tangent)) {
     pass(type);
@@ -89,14 +89,9 @@ const FunctionDecl* deduce(clang::Sema& sema, const clang::FunctionTemplateDecl*
           (rule.is_reverse ? adjoint_types(sema, type, where) : tangent_types(sema, type)).front());
   }
   if (rule.lists_return) pass(function->getReturnType().getNonReferenceType().getUnqualifiedType());
-  clang::sema::TemplateDeductionInfo info(where);
-  FunctionDecl* instance = nullptr;
-  const auto outcome = sema.DeduceTemplateArguments(
-      const_cast<clang::FunctionTemplateDecl*>(generic), nullptr, arguments, instance, info,
-      /*PartialOverloading=*/false, /*AggregateDeductionCandidate=*/false,
-      /*PartialOrdering=*/false, {}, {},
-      /*ForOverloadSetAddressResolution=*/false, [](auto&&...) { return false; });
-  return outcome == clang::TemplateDeductionResult::Success ? instance : nullptr;
+  return deduce_from_call(sema, *const_cast<clang::FunctionTemplateDecl*>(generic), arguments,
+                          where)
+      .instance;
 }
 
 }  // namespace

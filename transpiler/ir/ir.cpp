@@ -146,6 +146,12 @@ Value* Op::add_result(const Type* type) {
 
 void Op::erase_result(std::size_t i) { erase_value(results, i); }
 
+void Op::erase_yielded(std::size_t i) {
+  if (is_loop()) return erase_carried(i);
+  for (const auto& region : regions) region->yield()->erase_operand(i);
+  erase_result(i);
+}
+
 Region& Op::add_region() {
   Region& region = *regions.emplace_back(std::make_unique<Region>());
   region.parent = this;

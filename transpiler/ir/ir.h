@@ -196,6 +196,8 @@ struct Op : Attributes {
   Value* result(std::size_t i = 0) const { return results[i].get(); }
   Value* add_result(const Type* type);
   void erase_result(std::size_t i);
+  /// Erases a result of a loop or a branch, with what its regions yield for it.
+  void erase_yielded(std::size_t i);
   Region& add_region();
 
   /// A loop's body.

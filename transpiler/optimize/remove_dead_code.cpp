@@ -111,12 +111,7 @@ bool remove_dead_code(Program& program) {
     for (std::size_t i = op.regions.empty() ? 0 : op.results.size(); i-- > 0;) {
       if (live.values.contains(op.result(i))) continue;
       changed = true;
-      if (op.is_loop()) {
-        op.erase_carried(i);
-        continue;
-      }
-      for (const auto& region : op.regions) region->yield()->erase_operand(i);
-      op.erase_result(i);
+      op.erase_yielded(i);
     }
   });
   return changed;

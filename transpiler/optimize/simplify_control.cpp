@@ -63,8 +63,7 @@ bool simplify_branch(Op& branch) {
                                    : builder.pure(OpKind::Select, choices, result->type);
     if (chosen->op && chosen->users.empty()) chosen->inherit_name(result);
     result->replace_uses_with(chosen);
-    for (const auto& region : branch.regions) region->yield()->erase_operand(i);
-    branch.erase_result(i);
+    branch.erase_yielded(i);
     changed = true;
   }
   if (flattens) {
