@@ -8,11 +8,16 @@
 #include <utility>
 
 #include "transpiler/driver/output_files.h"
+#include "transpiler/frontend/nvcc_flags.h"
 
 namespace adjoin {
 namespace {
 
 namespace fs = std::filesystem;
+
+std::string compiler_of(const clang::tooling::CompileCommand& command) {
+  return command.CommandLine.empty() ? "" : command.CommandLine.front();
+}
 
 clang::tooling::CompileCommand look_up_command(const std::string& directory,
                                                const std::string& input) {
@@ -23,9 +28,18 @@ clang::tooling::CompileCommand look_up_command(const std::string& directory,
       file.string(), problem, clang::tooling::JSONCommandLineSyntax::AutoDetect);
   if (!database) throw UsageError("cannot read " + file.string() + ": " + problem);
   // The database may list only the output, which is compiled in the input's place.
-  auto commands =
-      clang::tooling::inferMissingCompileCommands(std::move(database))->getCompileCommands(input);
+  const auto inferring = clang::tooling::inferMissingCompileCommands(std::move(database));
+  auto commands = inferring->getCompileCommands(input);
   if (commands.empty()) throw UsageError(file.string() + " has no command for " + input);
+  // Inference reads flags as Clang would, and drops the values of nvcc's as if they were inputs.
+  const std::string heuristic = commands.front().Heuristic;
+  if (llvm::StringRef model = heuristic;
+      is_nvcc(compiler_of(commands.front())) && model.consume_front("inferred from ")) {
+    const fs::path listed = fs::path(commands.front().Directory) / model.str();
+    if (auto original = inferring->getCompileCommands(listed.lexically_normal().string());
+        !original.empty())
+      commands = std::move(original);
+  }
   return std::move(commands.front());
 }
 
@@ -59,6 +73,7 @@ ParseOptions set_up_input(const Options& options, const char* program_name) {
     input.input = (fs::canonical(path.parent_path()) / path.filename()).string();
     const auto command = look_up_command(options.build_directory, input.input);
     input.working_directory = command.Directory;
+    input.compiler = compiler_of(command);
     const auto flags = expand_response_files(command.CommandLine, command.Directory);
     // After `--` come only inputs, and our own flags would be taken for more of them.
     input.flags.insert(input.flags.begin(), flags.begin(), llvm::find(flags, "--"));

@@ -14,6 +14,7 @@ namespace {
 constexpr const char* usage = R"(usage: adjoin INPUT -o OUTPUT [OPTION...] [-- COMPILER_FLAG...]
 
 Defines the derivatives that INPUT declares. Compile OUTPUT in place of INPUT.
+An INPUT that ends in .cu, or comes with -x cu, is CUDA; its flags may be nvcc's.
 
   -o FILE              write the result to FILE, or to standard output if FILE is -
   -p DIRECTORY         take compiler flags from DIRECTORY/compile_commands.json

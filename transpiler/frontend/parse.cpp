@@ -17,7 +17,9 @@
 
 #include "transpiler/frontend/annotation_pragma.h"
 #include "transpiler/frontend/compiler_flags.h"
+#include "transpiler/frontend/cuda_flags.h"
 #include "transpiler/frontend/late_rules.h"
+#include "transpiler/frontend/nvcc_flags.h"
 #include "transpiler/frontend/read_annotations.h"
 
 namespace adjoin {
@@ -99,8 +101,9 @@ std::unique_ptr<clang::CompilerInvocation> make_invocation(
   // The driver looks for the standard library relative to where it believes it is.
   llvm::SmallString<256> driver(ADJOIN_CLANG_RESOURCE_DIR "/../../../bin/clang++");
   llvm::sys::path::remove_dots(driver, /*remove_dot_dot=*/true);
-  std::vector<const char*> command = {driver.c_str(), "-resource-dir", ADJOIN_CLANG_RESOURCE_DIR,
-                                      "-D__ADJOIN__", "-xc++",         options.input.c_str()};
+  std::vector<const char*> command = {driver.c_str(), "-resource-dir", ADJOIN_CLANG_RESOURCE_DIR};
+  llvm::append_values(command, "-D__ADJOIN__", is_cuda(options) ? "-xcuda" : "-xc++",
+                      options.input.c_str());
   llvm::append_values(command, "-isystem", options.include_directory.c_str());
   // Warnings are for the user's compiler to give. To GCC, narrowing is one.
   llvm::append_values(command, "-w", "-Wno-c++11-narrowing", "-Qunused-arguments");
@@ -111,7 +114,9 @@ std::unique_ptr<clang::CompilerInvocation> make_invocation(
   creation.VFS = files;
   creation.Diags = clang::CompilerInstance::createDiagnostics(*files, diagnostic_options);
   const AnnotationReporter report(*creation.Diags);
-  auto flags = flags_for_parsing(options.flags);
+  auto flags =
+      is_cuda(options) || is_nvcc(options.compiler) ? flags_with_toolkit(options) : options.flags;
+  if (flags) flags = flags_for_parsing(*flags);
   if (!flags) {
     report.error({}, "%0") << llvm::toString(flags.takeError());
     return nullptr;

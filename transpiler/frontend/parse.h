@@ -12,12 +12,17 @@ namespace adjoin {
 
 struct Annotations;
 
+/// A CUDA file is compiled twice, and only the device side sees `__CUDA_ARCH__`.
+enum class Side { Device, Host };
+
 struct ParseOptions {
   std::string input;
   std::string working_directory;  // What relative paths in `flags` are relative to.
   std::vector<std::string> flags;
   std::string include_directory;  // Holds adjoin/adjoin.h.
   std::string rules_header;       // Read before the input.
+  std::string compiler;           // The one that `flags` were written for, if that is known.
+  Side side = Side::Device;       // Means nothing to C++ input.
 };
 
 struct ParseResult {
