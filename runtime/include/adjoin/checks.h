@@ -1,8 +1,11 @@
-// What a derivative checks on entry.
+// What a derivative checks on entry. In device code a failed check prints and traps.
 #pragma once
+
+#include <adjoin/host_device.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -26,25 +29,47 @@ struct Extent {
 namespace detail {
 
 template <bool Written, int Group, class T, class Length>
-Extent<Written, Group> extent(const char* name, const T* first, Length count) {
+ADJOIN_DETAIL_HOST_DEVICE Extent<Written, Group> extent(const char* name, const T* first,
+                                                        Length count) {
   const auto begin = reinterpret_cast<std::uintptr_t>(first);
   const bool is_empty = first == nullptr || count <= 0;
   return {name, begin, is_empty ? begin : begin + sizeof(T) * static_cast<std::size_t>(count)};
 }
 
-[[noreturn]] __attribute__((noinline, cold)) inline void throw_overlap(const char* function,
-                                                                       const char* a,
-                                                                       const char* b) {
+#ifdef __CUDA_ARCH__
+/// A kernel cannot throw. The first thread to fail prints and traps. The others leave, since a trap
+/// of theirs could cut off the message.
+[[noreturn]] __device__ __attribute__((noinline)) inline void stop_kernel(
+    const char* format, const char* function = nullptr, const char* a = nullptr,
+    const char* b = nullptr) {
+  static unsigned failed = 0;
+  if (atomicExch(&failed, 1U) != 0) asm volatile("exit;");
+  printf(format, function, a, b);
+  __trap();
+  __builtin_unreachable();
+}
+#endif
+
+[[noreturn]]
+__attribute__((noinline, cold)) inline void throw_overlap(const char* function, const char* a,
+                                                          const char* b) {
   throw Error(std::string(function) + ": '" + a + "' and '" + b +
               "' overlap, and one of them is written; pass separate memory, or, if both are "
               "parameters of the primal, list them in overlap(...)");
 }
 
 template <bool WrittenA, int GroupA, bool WrittenB, int GroupB>
-void check_pair(const char* function, Extent<WrittenA, GroupA> a, Extent<WrittenB, GroupB> b) {
+ADJOIN_DETAIL_HOST_DEVICE void check_pair(const char* function, Extent<WrittenA, GroupA> a,
+                                          Extent<WrittenB, GroupB> b) {
   if constexpr ((WrittenA || WrittenB) && (GroupA != GroupB || GroupA == 0)) {
-    if (a.begin < b.end && b.begin < a.end && a.begin != a.end && b.begin != b.end)
+    if (a.begin < b.end && b.begin < a.end && a.begin != a.end && b.begin != b.end) {
+#ifdef __CUDA_ARCH__
+      stop_kernel("%s: '%s' and '%s' overlap, and one of them is written\n", function, a.name,
+                  b.name);
+#else
       throw_overlap(function, a.name, b.name);
+#endif
+    }
   }
   static_cast<void>(function), static_cast<void>(a), static_cast<void>(b);
 }
@@ -53,30 +78,36 @@ void check_pair(const char* function, Extent<WrittenA, GroupA> a, Extent<Written
 
 /// Extents of the same non-zero `Group` may overlap.
 template <int Group = 0, class T, class Length = int>
-Extent<false, Group> reads(const char* name, const T* first, Length count = 1) {
+ADJOIN_DETAIL_HOST_DEVICE Extent<false, Group> reads(const char* name, const T* first,
+                                                     Length count = 1) {
   return detail::extent<false, Group>(name, first, count);
 }
 
 template <int Group = 0, class T, class Length = int>
-Extent<true, Group> writes(const char* name, const T* first, Length count = 1) {
+ADJOIN_DETAIL_HOST_DEVICE Extent<true, Group> writes(const char* name, const T* first,
+                                                     Length count = 1) {
   return detail::extent<true, Group>(name, first, count);
 }
 
 /// Throws `Error` if memory that is written through one extent can be reached through another.
 template <class First, class... Rest>
-__attribute__((always_inline)) inline void check_separate([[maybe_unused]] const char* function,
-                                                          [[maybe_unused]] First first,
-                                                          Rest... rest) {
+ADJOIN_DETAIL_HOST_DEVICE __attribute__((always_inline)) inline void check_separate(
+    [[maybe_unused]] const char* function, [[maybe_unused]] First first, Rest... rest) {
   (detail::check_pair(function, first, rest), ...);
   if constexpr (sizeof...(Rest) > 1) adjoin::check_separate(function, rest...);
 }
 
 /// Throws `Error` if a pointer member of a batched shadow is null in only some of its lanes.
 template <class Pointers>
-void check_null_lanes(const Pointers& lanes) {
-  for (const auto* pointer : lanes)
-    if ((pointer == nullptr) != (lanes[0] == nullptr))
-      throw Error("a pointer in a batched shadow must be null in all lanes or in none");
+ADJOIN_DETAIL_HOST_DEVICE void check_null_lanes(const Pointers& lanes) {
+  for (const auto* pointer : lanes) {
+    if ((pointer == nullptr) == (lanes[0] == nullptr)) continue;
+#ifdef __CUDA_ARCH__
+    detail::stop_kernel("a pointer in a batched shadow must be null in all lanes or in none\n");
+#else
+    throw Error("a pointer in a batched shadow must be null in all lanes or in none");
+#endif
+  }
 }
 
 /// Throws `Error` if a shadow has not been given the size of its primal.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <adjoin/arithmetic.h>
+#include <adjoin/host_device.h>
 #include <adjoin/simd.h>
 
 #include <cstddef>
@@ -16,15 +17,17 @@ struct Lanes {
   static_assert(Width > 0, "a width is at least 1");
   T lanes[Width];
 
-  static constexpr int size() { return Width; }
-  constexpr T& operator[](std::size_t lane) { return lanes[lane]; }
-  constexpr const T& operator[](std::size_t lane) const { return lanes[lane]; }
-  constexpr T* data() { return lanes; }
-  constexpr const T* data() const { return lanes; }
-  constexpr T* begin() { return lanes; }
-  constexpr const T* begin() const { return lanes; }
-  constexpr T* end() { return lanes + Width; }
-  constexpr const T* end() const { return lanes + Width; }
+  ADJOIN_DETAIL_HOST_DEVICE static constexpr int size() { return Width; }
+  ADJOIN_DETAIL_HOST_DEVICE constexpr T& operator[](std::size_t lane) { return lanes[lane]; }
+  ADJOIN_DETAIL_HOST_DEVICE constexpr const T& operator[](std::size_t lane) const {
+    return lanes[lane];
+  }
+  ADJOIN_DETAIL_HOST_DEVICE constexpr T* data() { return lanes; }
+  ADJOIN_DETAIL_HOST_DEVICE constexpr const T* data() const { return lanes; }
+  ADJOIN_DETAIL_HOST_DEVICE constexpr T* begin() { return lanes; }
+  ADJOIN_DETAIL_HOST_DEVICE constexpr const T* begin() const { return lanes; }
+  ADJOIN_DETAIL_HOST_DEVICE constexpr T* end() { return lanes + Width; }
+  ADJOIN_DETAIL_HOST_DEVICE constexpr const T* end() const { return lanes + Width; }
 };
 
 namespace detail {
@@ -42,7 +45,8 @@ using Wider =
                      std::conditional_t<(lane_depth<Left> < lane_depth<Right>), Right, Left>>;
 
 template <class Whole, class T>
-constexpr const auto& lane_of(const T& operand, [[maybe_unused]] int lane) {
+ADJOIN_DETAIL_HOST_DEVICE constexpr const auto& lane_of(const T& operand,
+                                                        [[maybe_unused]] int lane) {
   if constexpr (lane_depth<T> == lane_depth<Whole>)
     return operand[lane];
   else
@@ -70,6 +74,7 @@ ADJOIN_DETAIL_INLINE Lanes<T, Width> vectorized(Operands... operands) {
 }  // namespace detail
 
 #define ADJOIN_DETAIL_LANEWISE(name, expression)                                \
+  ADJOIN_DETAIL_ANY_TYPE                                                        \
   template <class Left, class Right, class Result = detail::Wider<Left, Right>> \
   ADJOIN_DETAIL_INLINE Result name(const Left& left, const Right& right) {      \
     constexpr int width = Result::size();                                       \
@@ -114,6 +119,7 @@ ADJOIN_DETAIL_VECTORIZED(strong_divide, StrongDivide)
 #undef ADJOIN_DETAIL_VECTORIZED
 #endif
 
+ADJOIN_DETAIL_ANY_TYPE
 template <class T, int Width>
 ADJOIN_DETAIL_INLINE Lanes<T, Width> operator-(const Lanes<T, Width>& a) {
   Lanes<T, Width> result;
@@ -145,13 +151,15 @@ ADJOIN_DETAIL_INLINE Lanes<T, Width>& operator/=(Lanes<T, Width>& a, const Right
   return a = a / b;
 }
 
+ADJOIN_DETAIL_ANY_TYPE
 template <class T, int Width>
-constexpr Lanes<T, Width> stop_gradient(Lanes<T, Width> value) {
+ADJOIN_DETAIL_HOST_DEVICE constexpr Lanes<T, Width> stop_gradient(Lanes<T, Width> value) {
   for (T& lane : value) lane = stop_gradient(lane);
   return value;
 }
 
 /// `value` in each of `Width` lanes, which come below its `Level` outermost levels.
+ADJOIN_DETAIL_ANY_TYPE
 template <int Width, int Level = 0, class T>
 ADJOIN_DETAIL_INLINE auto broadcast(const T& value) {
   if constexpr (Level == 0) {
@@ -176,6 +184,7 @@ ADJOIN_DETAIL_INLINE auto broadcast(const T& value) {
 }
 
 /// The sum over one level of lanes, counted from the outermost.
+ADJOIN_DETAIL_ANY_TYPE
 template <int Level = 0, class T, int Width>
 ADJOIN_DETAIL_INLINE auto sum_lanes(const Lanes<T, Width>& value) {
   if constexpr (Level == 0) {
@@ -196,6 +205,7 @@ ADJOIN_DETAIL_INLINE auto sum_lanes(const Lanes<T, Width>& value) {
 }
 
 /// `value` with each number converted to `Number`.
+ADJOIN_DETAIL_ANY_TYPE
 template <class Number, class T>
 ADJOIN_DETAIL_INLINE auto lanes_cast(const T& value) {
   if constexpr (detail::lane_depth<T> == 0) {

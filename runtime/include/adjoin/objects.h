@@ -2,6 +2,8 @@
 // the storage, and reach what C++ would not let it name.
 #pragma once
 
+#include <adjoin/host_device.h>
+
 #include <cstddef>
 #include <cstring>
 #include <memory>
@@ -18,20 +20,23 @@ using Same = T;
 template <class T, bool StartsGuarded = false>
 class Blank {
  public:
-  Blank() { std::memset(static_cast<void*>(&object_), 0, sizeof(T)); }
+  ADJOIN_DETAIL_HOST_DEVICE Blank() { std::memset(static_cast<void*>(&object_), 0, sizeof(T)); }
   Blank(const Blank&) = delete;
   Blank& operator=(const Blank&) = delete;
-  ~Blank() {
+  ADJOIN_DETAIL_ANY_TYPE
+  ADJOIN_DETAIL_HOST_DEVICE ~Blank() {
     using Element = std::remove_all_extents_t<T>;
     constexpr std::size_t element_size = sizeof(Element);
-    if (guarded_) std::destroy_n(reinterpret_cast<Element*>(&object_), sizeof(T) / element_size);
+    if (!guarded_) return;
+    auto* elements = reinterpret_cast<Element*>(&object_);
+    for (std::size_t i = 0; i < sizeof(T) / element_size; ++i) elements[i].~Element();
   }
 
-  T* get() { return std::addressof(object_); }
-  T& operator*() { return object_; }
-  T* operator->() { return get(); }
-  void guard() { guarded_ = true; }
-  void unguard() { guarded_ = false; }
+  ADJOIN_DETAIL_HOST_DEVICE T* get() { return __builtin_addressof(object_); }
+  ADJOIN_DETAIL_HOST_DEVICE T& operator*() { return object_; }
+  ADJOIN_DETAIL_HOST_DEVICE T* operator->() { return get(); }
+  ADJOIN_DETAIL_HOST_DEVICE void guard() { guarded_ = true; }
+  ADJOIN_DETAIL_HOST_DEVICE void unguard() { guarded_ = false; }
 
  private:
   union {
@@ -42,18 +47,19 @@ class Blank {
 
 /// A blank object that `delete` can free.
 template <class T>
-T* new_blank() {
+ADJOIN_DETAIL_HOST_DEVICE T* new_blank() {
   return static_cast<T*>(std::memset(::operator new(sizeof(T)), 0, sizeof(T)));
 }
 
 /// Blank objects with trivial destructors, which `delete[]` can free.
 template <class T>
-T* new_blank(std::size_t count) {
+ADJOIN_DETAIL_HOST_DEVICE T* new_blank(std::size_t count) {
   return static_cast<T*>(std::memset(::operator new[](count * sizeof(T)), 0, count * sizeof(T)));
 }
 
+ADJOIN_DETAIL_ANY_TYPE
 template <class To, class From>
-To bit_cast(const From& from) {
+ADJOIN_DETAIL_HOST_DEVICE To bit_cast(const From& from) {
   To to;
   std::memcpy(&to, &from, sizeof to);
   return to;
@@ -63,23 +69,26 @@ To bit_cast(const From& from) {
 template <class T>
 class Unaligned {
  public:
-  explicit Unaligned(const T* place) : place_(const_cast<T*>(place)) {}
+  ADJOIN_DETAIL_HOST_DEVICE explicit Unaligned(const T* place) : place_(const_cast<T*>(place)) {}
 
-  T get() const {
+  ADJOIN_DETAIL_HOST_DEVICE T get() const {
     T value;
     std::memcpy(&value, place_, sizeof value);
     return value;
   }
-  void operator=(T value) const { std::memcpy(place_, &value, sizeof value); }  // NOLINT
-  void operator+=(T value) const { *this = get() + value; }
-  void operator-=(T value) const { *this = get() - value; }
+  ADJOIN_DETAIL_HOST_DEVICE void operator=(T value) const {
+    std::memcpy(place_, &value, sizeof value);
+  }  // NOLINT
+  ADJOIN_DETAIL_HOST_DEVICE void operator+=(T value) const { *this = get() + value; }
+  ADJOIN_DETAIL_HOST_DEVICE void operator-=(T value) const { *this = get() - value; }
 
  private:
   void* place_;
 };
 
 /// `calloc`, for a library that has its own `malloc`.
-inline void* zeroed_bytes(void* (*allocate)(std::size_t), std::size_t bytes) {
+ADJOIN_DETAIL_HOST_DEVICE inline void* zeroed_bytes(void* (*allocate)(std::size_t),
+                                                    std::size_t bytes) {
   void* memory = allocate(bytes);
   return memory != nullptr ? std::memset(memory, 0, bytes) : nullptr;
 }
@@ -88,12 +97,12 @@ inline void* zeroed_bytes(void* (*allocate)(std::size_t), std::size_t bytes) {
 namespace parts {
 
 template <class Complex>
-auto& real(Complex& z) {
+ADJOIN_DETAIL_HOST_DEVICE auto& real(Complex& z) {
   using Part = typename Complex::value_type;
   return *reinterpret_cast<std::conditional_t<std::is_const_v<Complex>, const Part, Part>*>(&z);
 }
 template <class Complex>
-auto& imag(Complex& z) {
+ADJOIN_DETAIL_HOST_DEVICE auto& imag(Complex& z) {
   return (&parts::real(z))[1];
 }
 
@@ -109,7 +118,7 @@ Options with(Options options, Member Options::* member, Member value) {
 /// An explicit instantiation may name a private member. This one hands it to `member_of(Tag)`.
 template <class Tag, auto Member>
 struct Expose {
-  friend constexpr auto member_of(Tag /*tag*/) { return Member; }
+  friend ADJOIN_DETAIL_HOST_DEVICE constexpr auto member_of(Tag /*tag*/) { return Member; }
 };
 
 }  // namespace adjoin

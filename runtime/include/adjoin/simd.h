@@ -133,6 +133,8 @@ ADJOIN_DETAIL_OPERATION(StrongDivide, a == Operand{} ? Operand{} : a / b, Operan
 }  // namespace adjoin::detail::simd
 
 #else
-#define ADJOIN_DETAIL_INLINE
+#include <adjoin/host_device.h>
+
+#define ADJOIN_DETAIL_INLINE ADJOIN_DETAIL_HOST_DEVICE
 #define ADJOIN_DETAIL_UNROLL
 #endif

@@ -1,6 +1,9 @@
 // Functions that the derivatives of <cmath> need and <cmath> lacks. Generated code calls them.
 // Each family contains its own derivatives, so differentiating again needs nothing new.
+// Those whose primal CUDA offers can be called from device code.
 #pragma once
+
+#include <adjoin/host_device.h>
 
 #include <cmath>
 #include <limits>
@@ -10,42 +13,54 @@ namespace adjoin {
 namespace detail::special {
 
 /// The type to compute in, so that a float result is not limited by float's range and rounding.
+/// nvcc warns of `long double` in a function that may run on the device, even if it never does.
+#ifdef __CUDA_ARCH__
+template <class T>
+using Wide = double;
+#else
 template <class T>
 using Wide = std::common_type_t<T, double>;
+#endif
+using Widest = Wide<long double>;
 
 inline constexpr long double pi = 3.14159265358979323846264338327950288L;
 
 /// B(2j) / (2j)! for j = 1, 2, ...: the coefficients of the Euler-Maclaurin formula.
-inline constexpr long double euler_maclaurin[] = {
-    1.0L / 12,
-    -1.0L / 720,
-    1.0L / 30240,
-    -1.0L / 1209600,
-    1.0L / 47900160,
-    -691.0L / 1307674368000,
-    1.0L / 74724249600,
-    -3617.0L / 10670622842880000,
-    43867.0L / 5109094217170944000,
-    -174611.0L / 802857662698291200000.0L,
+/// They are members because device code cannot read an array at namespace scope.
+template <class T>
+struct EulerMaclaurin {
+  T coefficients[10] = {
+      T(1) / T(12),
+      T(-1) / T(720),
+      T(1) / T(30240),
+      T(-1) / T(1209600),
+      T(1) / T(47900160),
+      T(-691) / T(1307674368000),
+      T(1) / T(74724249600),
+      T(-3617) / T(10670622842880000),
+      T(43867) / T(5109094217170944000),
+      T(-174611) / (T(802857662698291200) * 1000),
+  };
 };
 
 template <class T>
-T whole_power(T x, int n) {
+ADJOIN_DETAIL_HOST_DEVICE T whole_power(T x, int n) {
   T product = 1;
   for (int i = 0; i < n; ++i) product *= x;
   return product;
 }
 
 template <class T>
-T factorial(int n) {
+ADJOIN_DETAIL_HOST_DEVICE T factorial(int n) {
   T product = 1;
   for (int i = 2; i <= n; ++i) product *= T(i);
   return product;
 }
 
 /// Steps x up by the recurrence until the asymptotic series is exact to rounding.
+ADJOIN_DETAIL_ANY_TYPE
 template <class T>
-T polygamma_of_positive(int n, T x) {
+ADJOIN_DETAIL_HOST_DEVICE T polygamma_of_positive(int n, T x) {
   T sum = 0;
   const int large = std::numeric_limits<T>::digits / 4 + n;
   for (; x < T(large); x += 1) sum += whole_power(1 / x, n + 1);
@@ -53,8 +68,9 @@ T polygamma_of_positive(int n, T x) {
   T tail = 1 / (2 * x);
   T term = T(n + 1) / (x * x);
   T next = T(n + 2);
-  for (const long double coefficient : euler_maclaurin) {
-    tail += T(coefficient) * term;
+  const EulerMaclaurin<T> series;
+  for (const T coefficient : series.coefficients) {
+    tail += coefficient * term;
     term *= next * (next + 1) / (x * x);
     next += 2;
   }
@@ -96,7 +112,8 @@ inline Series summed_zeta_series(int order, long double s) {
 
   Series term{order, {s / cut, 1.0L / cut}};
   long double next = s;
-  for (const long double coefficient : euler_maclaurin) {
+  const EulerMaclaurin<long double> series;
+  for (const long double coefficient : series.coefficients) {
     tail.add(coefficient, term);
     for (int i = 0; i < 2; ++i) term = term * Series{order, {++next / cut, 1.0L / cut}};
   }
@@ -116,12 +133,12 @@ inline Series reflected_zeta_series(int order, long double s) {
     power.at[i] = power.at[i - 1] * std::log(2 * pi) / i;
     for (int j = 0; j < i; ++j)  // From gamma' = digamma * gamma.
       gamma.at[i] +=
-          polygamma_of_positive(j, 1 - s) / factorial<long double>(j) * gamma.at[i - 1 - j] / i;
+          polygamma_of_positive<Widest>(j, 1 - s) / factorial<Widest>(j) * gamma.at[i - 1 - j] / i;
   }
   mirrored = mirrored * gamma;
   for (int i = 0; i <= order; ++i) {
     if (i % 2 == 1) mirrored.at[i] = -mirrored.at[i];
-    sine.at[i] = whole_power(pi / 2, i) / factorial<long double>(i) *
+    sine.at[i] = whole_power<Widest>(pi / 2, i) / factorial<Widest>(i) *
                  std::sin(pi / 2 * std::fmod(s + i, 4.0L));
   }
   return power * sine * mirrored;
@@ -180,12 +197,13 @@ struct EllipticIntegrand {
 }  // namespace detail::special
 
 /// The (n + 1)-th derivative of lgamma, for n >= 0. NaN at the poles 0, -1, -2, ...
+ADJOIN_DETAIL_ANY_TYPE
 template <class T>
-T polygamma(int n, T x) {
+ADJOIN_DETAIL_HOST_DEVICE T polygamma(int n, T x) {
   using detail::special::polygamma_of_positive;
   const detail::special::Wide<T> z = x;
   if (z > 0) return T(polygamma_of_positive(n, z));
-  if (z == std::floor(z)) return std::numeric_limits<T>::quiet_NaN();
+  if (z == std::floor(z)) return T(NAN);
   // Reflect twice: the cotangent terms at x and at its fractional part are equal, and drop out.
   const auto mirrored =
       polygamma_of_positive(n, 1 - z) - polygamma_of_positive(n, std::ceil(z) - z);
@@ -194,7 +212,7 @@ T polygamma(int n, T x) {
 
 /// The derivative of lgamma.
 template <class T>
-T digamma(T x) {
+ADJOIN_DETAIL_HOST_DEVICE T digamma(T x) {
   return adjoin::polygamma(0, x);
 }
 
@@ -204,7 +222,7 @@ T zeta_derivative(int n, T s) {
   using namespace detail::special;
   if (n < 0 || n >= Series::capacity) return std::numeric_limits<T>::quiet_NaN();
   const Series zeta = s < T(-0.5) ? reflected_zeta_series(n, s) : summed_zeta_series(n, s);
-  return T(zeta.at[n] * factorial<long double>(n));
+  return T(zeta.at[n] * factorial<Widest>(n));
 }
 
 /// The n-th derivative of the Legendre polynomial of degree l. This is a Gegenbauer polynomial,
@@ -239,16 +257,16 @@ T elliptic_moment(int a, int b, int c, T k, T nu, T phi) {
 
 #if defined(__GLIBC__) && defined(_GNU_SOURCE)
 // Overloads for the functions that C spells differently for each type and C++ does not adopt.
-inline float power_of_ten(float x) { return ::exp10f(x); }
-inline double power_of_ten(double x) { return ::exp10(x); }
+ADJOIN_DETAIL_HOST_DEVICE inline float power_of_ten(float x) { return ::exp10f(x); }
+ADJOIN_DETAIL_HOST_DEVICE inline double power_of_ten(double x) { return ::exp10(x); }
 inline long double power_of_ten(long double x) { return ::exp10l(x); }
 
-inline float bessel_j(int n, float x) { return ::jnf(n, x); }
-inline double bessel_j(int n, double x) { return ::jn(n, x); }
+ADJOIN_DETAIL_HOST_DEVICE inline float bessel_j(int n, float x) { return ::jnf(n, x); }
+ADJOIN_DETAIL_HOST_DEVICE inline double bessel_j(int n, double x) { return ::jn(n, x); }
 inline long double bessel_j(int n, long double x) { return ::jnl(n, x); }
 
-inline float bessel_y(int n, float x) { return ::ynf(n, x); }
-inline double bessel_y(int n, double x) { return ::yn(n, x); }
+ADJOIN_DETAIL_HOST_DEVICE inline float bessel_y(int n, float x) { return ::ynf(n, x); }
+ADJOIN_DETAIL_HOST_DEVICE inline double bessel_y(int n, double x) { return ::yn(n, x); }
 inline long double bessel_y(int n, long double x) { return ::ynl(n, x); }
 #endif
 
