@@ -4,7 +4,8 @@ cmake_policy(VERSION 3.25)
 # adjoin_differentiate(<target> SOURCES <file>... [OPTIONS <option of adjoin>...])
 #
 # Passes each source through Adjoin, with the flags that the target would compile it with, and
-# compiles the result in its place. Links Adjoin::runtime, publicly.
+# compiles the result in its place, in the same language: C++ or CUDA. Links Adjoin::runtime,
+# publicly.
 function(adjoin_differentiate target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS")
   if(NOT arg_SOURCES OR DEFINED arg_UNPARSED_ARGUMENTS)
@@ -71,18 +72,26 @@ endfunction()
 
 # Records what decides the flags of `source`, for write_flags.cmake. The file is written once
 # generator expressions have values, and changes only when a setting does.
-function(_adjoin_record_settings target source config file)
+function(_adjoin_record_settings target source language config file)
   get_target_property(target_dir ${target} SOURCE_DIR)
   string(TOUPPER "${config}" upper)
-  set(text "set(target ${target})\n")
-  foreach(name CXX_FLAGS CXX_FLAGS_${upper} CXX_STANDARD_DEFAULT CXX_COMPILER_TARGET SYSROOT
-      CXX_IMPLICIT_INCLUDE_DIRECTORIES INCLUDE_CURRENT_DIR)
+  set(text "set(target ${target})\nset(language ${language})\n")
+  set(variables FLAGS FLAGS_${upper} STANDARD_DEFAULT COMPILER_TARGET IMPLICIT_INCLUDE_DIRECTORIES)
+  set(properties CXX_STANDARD CXX_EXTENSIONS PRECOMPILE_HEADERS)
+  if(language STREQUAL "CUDA")
+    list(APPEND variables COMPILER_ID COMPILER_TOOLKIT_ROOT COMPILE_FEATURES
+      ARCHITECTURES_ALL ARCHITECTURES_ALL_MAJOR ARCHITECTURES_NATIVE)
+    set(properties CXX_STANDARD CUDA_STANDARD CUDA_EXTENSIONS CUDA_ARCHITECTURES
+      CUDA_SEPARABLE_COMPILATION)
+  endif()
+  list(TRANSFORM variables PREPEND ${language}_)
+  foreach(name ${variables} CXX_STANDARD_DEFAULT SYSROOT INCLUDE_CURRENT_DIR)
     get_directory_property(value DIRECTORY "${target_dir}" DEFINITION CMAKE_${name})
     string(REPLACE "FLAGS_${upper}" "CONFIG_FLAGS" name ${name})
     string(APPEND text "set(project_${name} [==[${value}]==])\n")
   endforeach()
-  foreach(name TYPE SOURCE_DIR BINARY_DIR DEFINE_SYMBOL CXX_STANDARD CXX_EXTENSIONS COMPILE_FEATURES
-      PRECOMPILE_HEADERS COMPILE_DEFINITIONS INCLUDE_DIRECTORIES COMPILE_FLAGS COMPILE_OPTIONS)
+  foreach(name TYPE SOURCE_DIR BINARY_DIR DEFINE_SYMBOL ${properties} COMPILE_FEATURES
+      COMPILE_DEFINITIONS INCLUDE_DIRECTORIES COMPILE_FLAGS COMPILE_OPTIONS)
     string(APPEND text
       "set(target_${name} [==[$<GENEX_EVAL:$<TARGET_PROPERTY:${target},${name}>>]==])\n")
   endforeach()
@@ -92,12 +101,25 @@ function(_adjoin_record_settings target source config file)
     string(APPEND text "set(source_${name} [==[${value}]==])\n")
   endforeach()
   file(GENERATE OUTPUT "${file}" CONTENT "${text}" TARGET ${target}
-    CONDITION "$<AND:$<CONFIG:${config}>,$<COMPILE_LANGUAGE:CXX>>")
+    CONDITION "$<AND:$<CONFIG:${config}>,$<COMPILE_LANGUAGE:${language}>>")
+endfunction()
+
+# Sets `language_var` to CXX or CUDA.
+function(_adjoin_find_language target source language_var)
+  get_property(language SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY LANGUAGE)
+  if(NOT language AND source MATCHES "\\.cu$")
+    message(FATAL_ERROR "adjoin_differentiate: '${source}' needs the CUDA language; "
+      "add CUDA to project(), or call enable_language(CUDA)")
+  elseif(NOT language STREQUAL "CUDA")
+    set(language CXX)
+  endif()
+  set(${language_var} ${language} PARENT_SCOPE)
 endfunction()
 
 # Adds the command that writes `output`, and gives it the properties of `source`.
 function(_adjoin_add_command target source config output options headers)
-  _adjoin_record_settings(${target} "${source}" "${config}" "${output}.cmake")
+  _adjoin_find_language(${target} "${source}" language)
+  _adjoin_record_settings(${target} "${source}" ${language} "${config}" "${output}.cmake")
   get_property(declared SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY OBJECT_DEPENDS)
   cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${CMAKE_SOURCE_DIR}" OUTPUT_VARIABLE shown)
   set(write_flags "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/write_flags.cmake")
@@ -113,6 +135,10 @@ function(_adjoin_add_command target source config output options headers)
     VERBATIM)
 
   set_source_files_properties("${output}" TARGET_DIRECTORY ${target} PROPERTIES GENERATED TRUE)
+  if(language STREQUAL "CUDA" OR source MATCHES "\\.cu$")
+    set_source_files_properties("${output}" TARGET_DIRECTORY ${target}
+      PROPERTIES LANGUAGE ${language})
+  endif()
   foreach(name COMPILE_DEFINITIONS INCLUDE_DIRECTORIES COMPILE_FLAGS COMPILE_OPTIONS
       SKIP_PRECOMPILE_HEADERS SKIP_UNITY_BUILD_INCLUSION)
     get_property(value SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY ${name})

@@ -9,9 +9,14 @@ if(ADJOIN_CUDA)
 endif()
 if(adjoin_cuda_problem)
   message(STATUS "Skipping the CUDA back end: ${adjoin_cuda_problem}")
-  if(package_dir)  # An earlier configuration may have left them.
+  if(package_dir)
+    # An earlier configuration may have left them.
     file(GLOB stale "${PROJECT_BINARY_DIR}/${package_dir}/AdjoinCuda*.cmake")
-    file(REMOVE ${stale} "${PROJECT_BINARY_DIR}/lib/pkgconfig/adjoin-cuda.pc")
+    if(stale)
+      file(REMOVE ${stale})
+    endif()
+    # Derivatives of kernels need only the headers, so nvcc's users get their package regardless.
+    _adjoin_package_pc_file(cuda)
   endif()
   return()
 endif()

@@ -19,6 +19,7 @@ set(folders ${adjoin_cuda_folders} ${cpu_folders})
 list(REMOVE_ITEM folders ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
 list(TRANSFORM folders REPLACE ".+" "-L\"\\0\"")
 # Only a program that makes a transform may depend on FFTW, which is under the GPL.
-string(JOIN " " cuda_libs ${folders} -Xlinker --as-needed ${cuda_flags} ${cpu_flags})
+string(JOIN " " cuda_libs -ladjoin-cuda -ladjoin-tensor
+  ${folders} -Xlinker --as-needed ${cuda_flags} ${cpu_flags})
 
 _adjoin_package_library(cuda Cuda)

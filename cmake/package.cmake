@@ -23,10 +23,18 @@ if(ADJOIN_INSTALL)
   install(EXPORT AdjoinTargets NAMESPACE Adjoin:: DESTINATION ${package_dir})
 endif()
 
-# Adds the library Adjoin::<name>, whose CMake files are called Adjoin<Title>*, and its .pc file.
-function(_adjoin_package_library name title)
+# Adds adjoin-<name>.pc.
+function(_adjoin_package_pc_file name)
   set(pc_file lib/pkgconfig/adjoin-${name}.pc)
   configure_file(cmake/adjoin-${name}.pc.in ${pc_file} @ONLY)
+  if(ADJOIN_INSTALL)
+    install(FILES "${PROJECT_BINARY_DIR}/${pc_file}" DESTINATION lib/pkgconfig)
+  endif()
+endfunction()
+
+# Adds the library Adjoin::<name>, whose CMake files are called Adjoin<Title>*, and its .pc file.
+function(_adjoin_package_library name title)
+  _adjoin_package_pc_file(${name})
   configure_file(cmake/Adjoin${title}.cmake.in ${package_dir}/Adjoin${title}.cmake @ONLY)
   configure_file(cmake/${name}_libraries.cmake ${package_dir}/${name}_libraries.cmake COPYONLY)
   export(TARGETS adjoin_${name} NAMESPACE Adjoin::
@@ -35,6 +43,5 @@ function(_adjoin_package_library name title)
   if(ADJOIN_INSTALL)
     install(TARGETS adjoin_${name} EXPORT Adjoin${title}Targets ARCHIVE DESTINATION lib)
     install(EXPORT Adjoin${title}Targets NAMESPACE Adjoin:: DESTINATION ${package_dir})
-    install(FILES "${PROJECT_BINARY_DIR}/${pc_file}" DESTINATION lib/pkgconfig)
   endif()
 endfunction()
