@@ -39,6 +39,8 @@ else()
   message(STATUS "Skipping the unit and rule tests: GoogleTest (libgtest-dev) was not found")
 endif()
 
+add_subdirectory(executor)
+
 find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
   message(STATUS "Skipping the end-to-end tests: Python 3.11 or later was not found")

@@ -4,10 +4,20 @@ target_compile_features(adjoin_cuda_test_settings INTERFACE cxx_std_20)
 target_compile_options(adjoin_cuda_test_settings INTERFACE ${adjoin_warnings})
 target_link_libraries(adjoin_cuda_test_settings INTERFACE adjoin_cuda_host)
 
-# What Adjoin::cuda is, with the emulation in place of NVIDIA's libraries.
+# NVIDIA's libraries, on the CPU.
 file(GLOB emulation CONFIGURE_DEPENDS emulation/*.cpp)
-add_library(adjoin_cuda_emulated STATIC ${emulation} $<TARGET_OBJECTS:adjoin_cuda_host>)
-target_link_libraries(adjoin_cuda_emulated PUBLIC Adjoin::tensor PRIVATE adjoin_cuda_test_settings)
+list(FILTER emulation EXCLUDE REGEX "/kernels\\.cpp$")
+add_library(adjoin_emulation STATIC ${emulation})
+target_compile_features(adjoin_emulation PUBLIC cxx_std_20)
+target_compile_options(adjoin_emulation PRIVATE ${adjoin_warnings})
+target_include_directories(adjoin_emulation PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(adjoin_emulation SYSTEM PUBLIC ${adjoin_cuda_includes})
+target_link_libraries(adjoin_emulation PUBLIC Adjoin::runtime -pthread)
+
+# What Adjoin::cuda is, with the emulation in place of NVIDIA's libraries.
+add_library(adjoin_cuda_emulated STATIC emulation/kernels.cpp $<TARGET_OBJECTS:adjoin_cuda_host>)
+target_link_libraries(adjoin_cuda_emulated
+  PUBLIC Adjoin::tensor adjoin_emulation PRIVATE adjoin_cuda_test_settings)
 
 function(add_cases name)
   add_library(${name} OBJECT ${ARGN})

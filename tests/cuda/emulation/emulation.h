@@ -1,7 +1,7 @@
 // Controls a stand-in for CUDA, cuDNN, cuBLAS and cuFFT that runs on the CPU. It defines the calls
-// that the back end makes, as NVIDIA's headers declare them, and takes every liberty that the
-// manuals allow: work is put off until its stream is waited for, new memory holds NaNs, the host
-// cannot touch device memory, and what is undefined is refused or gives NaNs.
+// that the back end and the executor's programs make, as NVIDIA's headers declare them, and takes
+// every liberty that the manuals allow: work is put off until its stream is waited for, new memory
+// holds NaNs, the host cannot touch device memory, and what is undefined is refused or gives NaNs.
 //
 // It shows that the back end keeps to our reading of the manuals, and not that a GPU agrees.
 #pragma once
@@ -15,6 +15,8 @@ struct Settings {
   int devices = 1;
   std::size_t memory = std::size_t{8} << 30;  // Of each device.
   bool has_managed_memory = true;
+  /// The back end must give each handle a stream, and wait for its work before destroying it.
+  bool permits_default_stream = false;
   /// Unless these are set, work that might lose digits or differ between runs is refused.
   bool permits_tf32 = false;
   bool permits_winograd_and_fft = false;

@@ -5,7 +5,9 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <thread>
 
@@ -44,8 +46,12 @@ struct Object {
 bool has_shut_down();
 
 void* allocate(std::size_t bytes, cudaMemoryType type);
+/// Makes a `__device__` or `__constant__` variable count as a block.
+void adopt(void* variable, std::size_t bytes);
 /// Returns false if `memory` is not the start of a block.
 bool release(void* memory);
+/// The block that holds this address, or else nothing.
+std::span<std::byte> block_around(const void* address);
 cudaPointerAttributes attributes_of(const void* address);
 /// Whether the current device can use all of these bytes, and they are aligned.
 bool is_usable(const void* array, std::size_t bytes, std::size_t alignment);
@@ -62,6 +68,17 @@ bool is_current(cudaStream_t stream);
 void enqueue(cudaStream_t stream, std::function<void()> work);
 void drain(cudaStream_t stream);
 void drain_all();
+
+struct Queue;
+/// The work that a stream has been given up to some moment.
+struct Mark {
+  std::shared_ptr<Queue> queue;
+  std::size_t steps = 0;
+};
+Mark mark(cudaStream_t stream);
+/// Makes the stream's later work wait.
+void enqueue_wait(cudaStream_t stream, const Mark& awaited);
+void drain(const Mark& awaited);
 
 /// A library's handle or plan, which belongs to a device and serves one thread at a time.
 class Handle {

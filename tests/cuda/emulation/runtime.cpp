@@ -2,6 +2,7 @@
 #include "tests/cuda/emulation/runtime.h"
 
 #include <cstring>
+#include <map>
 #include <utility>
 
 #include "tests/cuda/emulation/machine.h"
@@ -11,18 +12,33 @@ using namespace emulation;
 namespace {
 
 thread_local cudaError_t last_error = cudaSuccess;
+int pending_frees = 0;
 
 void require_device(int device) {
   require(device >= 0 && device < settings().devices, cudaErrorInvalidDevice, "no such device");
 }
 
-void require_range(const void* array, std::size_t bytes) {
-  const cudaPointerAttributes attributes = attributes_of(array);
-  if (attributes.type == cudaMemoryTypeUnregistered) return;
-  const int previous = std::exchange(current_device(), attributes.device);
-  const bool fits = is_usable(array, bytes, 1);
-  current_device() = previous;
-  require(fits, cudaErrorInvalidValue, "the copy runs past its block");
+/// As on an A100.
+int attribute_of(cudaDeviceAttr attribute) {
+  const std::map<cudaDeviceAttr, int> values = {
+      {cudaDevAttrManagedMemory, settings().has_managed_memory},
+      {cudaDevAttrMemoryPoolsSupported, 1},
+      {cudaDevAttrComputeCapabilityMajor, 8},
+      {cudaDevAttrComputeCapabilityMinor, 0},
+      {cudaDevAttrMultiProcessorCount, 108},
+      {cudaDevAttrWarpSize, 32},
+      {cudaDevAttrMaxThreadsPerBlock, 1024},
+      {cudaDevAttrMaxThreadsPerMultiProcessor, 2048},
+      {cudaDevAttrMaxSharedMemoryPerBlock, 48 << 10},
+      {cudaDevAttrMaxSharedMemoryPerBlockOptin, 163 << 10}};
+  require(values.contains(attribute), cudaErrorInvalidValue, "it is not emulated");
+  return values.at(attribute);
+}
+
+void* allocate_on_device(std::size_t bytes) {
+  // Blocks that `cudaFreeAsync` has yet to free may make room.
+  if (pending_frees > 0 && device_bytes() + bytes > settings().memory) drain_all();
+  return bytes == 0 ? nullptr : allocate(bytes, cudaMemoryTypeDevice);
 }
 
 cudaError_t free_block(const char* function, void* memory) {
@@ -38,9 +54,13 @@ cudaError_t free_block(const char* function, void* memory) {
 
 cudaError_t emulation::runtime_call(const char* function, const std::function<void()>& body,
                                     cudaError_t generic_failure) {
-  const auto status = has_shut_down()
-                          ? cudaErrorCudartUnloading
-                          : static_cast<cudaError_t>(run_call(function, generic_failure, body));
+  auto status = has_shut_down()
+                    ? cudaErrorCudartUnloading
+                    : static_cast<cudaError_t>(run_call(function, generic_failure, body));
+  if (sticky_error() != cudaSuccess) {
+    status = sticky_error();
+    last_reason() = "a kernel has trapped";
+  }
   if (status != cudaSuccess) last_error = status;
   return status;
 }
@@ -50,13 +70,36 @@ void emulation::require_stream(cudaStream_t stream) {
           "the stream is not one of the current device");
 }
 
-cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
-
-const char* cudaGetErrorName(cudaError_t error) {
-  return error == cudaErrorIllegalAddress ? "cudaErrorIllegalAddress" : "an emulated cudaError_t";
+cudaError_t& emulation::sticky_error() {
+  static cudaError_t error = cudaSuccess;
+  return error;
 }
 
-const char* cudaGetErrorString(cudaError_t /*error*/) { return last_reason(); }
+cudaError_t cudaGetLastError() { return std::exchange(last_error, sticky_error()); }
+
+cudaError_t cudaPeekAtLastError() { return last_error; }
+
+const char* cudaGetErrorName(cudaError_t error) {
+#define NAME(error) \
+  case error:       \
+    return #error
+  switch (error) {
+    NAME(cudaSuccess);
+    NAME(cudaErrorAssert);
+    NAME(cudaErrorIllegalAddress);
+    NAME(cudaErrorInvalidConfiguration);
+    NAME(cudaErrorInvalidValue);
+    NAME(cudaErrorLaunchFailure);
+    NAME(cudaErrorMemoryAllocation);
+    default:
+      return "an emulated cudaError_t";
+  }
+#undef NAME
+}
+
+const char* cudaGetErrorString(cudaError_t error) {
+  return error == cudaSuccess ? "no error" : last_reason();
+}
 
 cudaError_t cudaGetDeviceCount(int* count) {
   return runtime_call(__func__, [&] {
@@ -79,10 +122,29 @@ cudaError_t cudaSetDevice(int device) {
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   return runtime_call(__func__, [&] {
     require_device(device);
-    require(attribute == cudaDevAttrManagedMemory, cudaErrorInvalidValue, "it is not emulated");
-    *value = settings().has_managed_memory;
+    *value = attribute_of(attribute);
   });
 }
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  return runtime_call(__func__, [&] {
+    require_device(device);
+    *properties = {};
+    std::strcpy(properties->name, "an emulated GPU");
+    properties->totalGlobalMem = settings().memory;
+    properties->managedMemory = attribute_of(cudaDevAttrManagedMemory);
+    properties->major = attribute_of(cudaDevAttrComputeCapabilityMajor);
+    properties->minor = attribute_of(cudaDevAttrComputeCapabilityMinor);
+    properties->multiProcessorCount = attribute_of(cudaDevAttrMultiProcessorCount);
+    properties->warpSize = attribute_of(cudaDevAttrWarpSize);
+    properties->maxThreadsPerBlock = attribute_of(cudaDevAttrMaxThreadsPerBlock);
+    properties->maxThreadsPerMultiProcessor = attribute_of(cudaDevAttrMaxThreadsPerMultiProcessor);
+    properties->sharedMemPerBlock = attribute_of(cudaDevAttrMaxSharedMemoryPerBlock);
+    properties->sharedMemPerBlockOptin = attribute_of(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  });
+}
+
+cudaError_t cudaDeviceSynchronize() { return runtime_call(__func__, drain_all); }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return runtime_call(__func__, [&] {
@@ -92,7 +154,18 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
 }
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
-  return runtime_call(__func__, [&] { *memory = allocate(bytes, cudaMemoryTypeDevice); });
+  return runtime_call(__func__, [&] { *memory = allocate_on_device(bytes); });
+}
+
+cudaError_t cudaMallocAsync(void** memory, std::size_t bytes, cudaStream_t stream) {
+  return runtime_call(__func__, [&] {
+    require_stream(stream);
+    *memory = allocate_on_device(bytes);
+  });
+}
+
+cudaError_t cudaHostAlloc(void** memory, std::size_t bytes, unsigned /*flags*/) {
+  return cudaMallocHost(memory, bytes);
 }
 
 cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
@@ -110,20 +183,20 @@ cudaError_t cudaFree(void* memory) { return free_block(__func__, memory); }
 
 cudaError_t cudaFreeHost(void* memory) { return free_block(__func__, memory); }
 
-cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
-  return runtime_call(__func__, [&] { *attributes = attributes_of(address); });
+cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream) {
+  return runtime_call(__func__, [&] {
+    require_stream(stream);
+    if (!memory) return;
+    ++pending_frees;
+    enqueue(stream, [=] {
+      if (!release(memory)) crash("memory was freed that is no block");
+      --pending_frees;
+    });
+  });
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
-                            cudaStream_t stream) {
-  return runtime_call(__func__, [&] {
-    require(kind == cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection, "it is not emulated");
-    require_stream(stream);
-    require_range(from, bytes);
-    require_range(to, bytes);
-    require(!overlap(from, bytes, to, bytes), cudaErrorInvalidValue, "the arrays overlap");
-    enqueue(stream, [=] { std::memcpy(to, from, bytes); });
-  });
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
+  return runtime_call(__func__, [&] { *attributes = attributes_of(address); });
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) {
@@ -145,4 +218,18 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     if (is_current(stream)) drain(stream);
   }
   return runtime_call(__func__, [&] { require_stream(stream); });
+}
+
+// A program that polls is waiting, and nothing else would make the work run.
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  return runtime_call(__func__, [&] {
+    require_stream(stream);
+    enqueue(stream, [=] {
+      expose_device_memory(false);
+      function(data);
+      expose_device_memory(true);
+    });
+  });
 }

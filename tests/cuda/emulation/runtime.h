@@ -11,4 +11,7 @@ cudaError_t runtime_call(const char* function, const std::function<void()>& body
                          cudaError_t generic_failure = cudaErrorUnknown);
 void require_stream(cudaStream_t stream);
 
+/// Set by a kernel that traps. From then on, every call of the runtime fails with it.
+cudaError_t& sticky_error();
+
 }  // namespace emulation
