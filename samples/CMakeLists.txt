@@ -1,8 +1,4 @@
-# The samples are timed against other tools, so they are tuned for this machine in any build type.
-add_library(adjoin_sample_support STATIC support/flags.cpp support/timing.cpp)
-target_include_directories(adjoin_sample_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_features(adjoin_sample_support PUBLIC cxx_std_20)
-target_compile_options(adjoin_sample_support PUBLIC -O3 -march=native ${adjoin_warnings})
+add_subdirectory(support)
 
 add_executable(relax relax.cpp)
 target_compile_options(relax PRIVATE ${adjoin_warnings})
@@ -34,13 +30,7 @@ endif()
 target_sources(mlp_hessian PRIVATE ${mlp_models})
 adjoin_differentiate(mlp_hessian SOURCES ${mlp_models})
 
-if(adjoin_tensor_has_cpu)
-  foreach(network lenet_penalty fno)
-    add_executable(${network} ${network}/main.cpp ${network}/model.cpp)
-    target_link_libraries(${network} PRIVATE adjoin_sample_support Adjoin::tensor)
-    adjoin_differentiate(${network} SOURCES ${network}/model.cpp)
-  endforeach()
-endif()
+include(networks.cmake)
 
 if(ADJOIN_BUILD_TESTS)
   enable_testing()

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "model.h"
+#include "support/device.h"
 #include "support/flags.h"
 #include "support/parameters.h"
 #include "support/timing.h"
@@ -95,6 +96,7 @@ int main(int argc, char** argv) {
   int steps = 400;
   bool trains = false;
   samples::Flags flags;
+  samples::DeviceFlag device(flags);
   flags.add_count("--batch", size, "functions in a batch");
   flags.add_count("--points", points, "points of the grid, at least 16");
   flags.add_count("--width", width, "channels");
@@ -106,6 +108,7 @@ int main(int argc, char** argv) {
     return 2;
   }
 
+  const adjoin::UseDevice on_device(device.open());
   Network net = initial_network(flags.seed, width);
   Network d_net = adjoin::zero_like(net);
   const samples::Parameters gradient = parameters_of(d_net);

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "model.h"
+#include "support/device.h"
 #include "support/flags.h"
 #include "support/parameters.h"
 #include "support/timing.h"
@@ -89,12 +90,14 @@ int main(int argc, char** argv) {
   bool balanced = false;
   bool trains = false;
   samples::Flags flags;
+  samples::DeviceFlag device(flags);
   flags.add_count("--batch", size, "images in a batch");
   flags.add_switch("--balanced", balanced, "make the loss and the penalty alike in size");
   flags.add_switch("--train", trains, "learn to tell stripes apart");
   flags.add_count("--steps", steps, "steps of --train");
   flags.parse(argc, argv);
 
+  const adjoin::UseDevice on_device(device.open());
   Network net = initial_network(flags.seed);
   Network d_net = adjoin::zero_like(net);
   const samples::Parameters gradient = parameters_of(d_net);

@@ -37,6 +37,18 @@ void Flags::add_count(std::string name, int& value, std::string help) {
                     }});
 }
 
+void Flags::add_choice(std::string name, std::string& value, std::vector<std::string> choices,
+                       std::string help) {
+  std::string listed;
+  for (const std::string& choice : choices) listed += (listed.empty() ? "" : " or ") + choice;
+  const auto set = [&value, choices = std::move(choices)](std::string_view text) {
+    value = text;
+    return std::ranges::find(choices, text) != choices.end();
+  };
+  flags_.push_back({std::move(name), std::move(help) + ": " + listed + " (default " + value + ")",
+                    listed, set, "NAME"});
+}
+
 void Flags::parse(int argc, char** argv) {
   for (int i = 1; i < argc; ++i) {
     const std::string name = argv[i];
@@ -54,7 +66,8 @@ void Flags::parse(int argc, char** argv) {
 void Flags::print_usage(std::FILE* stream, const char* program) const {
   std::fprintf(stream, "usage: %s [flags]\n", program);
   for (const Flag& flag : flags_) {
-    const std::string spelling = flag.expects.empty() ? flag.name : flag.name + " N";
+    const std::string spelling =
+        flag.expects.empty() ? flag.name : flag.name + " " + flag.placeholder;
     std::fprintf(stream, "  %-14s %s\n", spelling.c_str(), flag.help.c_str());
   }
 }

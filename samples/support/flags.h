@@ -27,6 +27,10 @@ class Flags {
   /// A flag followed by a positive integer. `value` holds the default.
   void add_count(std::string name, int& value, std::string help);
 
+  /// A flag followed by one of `choices`. `value` holds the default.
+  void add_choice(std::string name, std::string& value, std::vector<std::string> choices,
+                  std::string help);
+
   /// Exits with status 0 after --help, and with status 2 on bad usage.
   void parse(int argc, char** argv);
 
@@ -36,6 +40,7 @@ class Flags {
     std::string help;
     std::string expects;                        // Describes the value; empty for a switch.
     std::function<bool(std::string_view)> set;  // False if the value is not acceptable.
+    std::string placeholder = "N";
   };
 
   void print_usage(std::FILE* stream, const char* program) const;

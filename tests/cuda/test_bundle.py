@@ -51,6 +51,11 @@ class Bundle(FolderTest):
         self.assertIn(f"{wheel}/lib/libcudnn.so.9", commands)
         self.assertIn("-o tests/kernels/kernels_cuda_tests", commands)
         self.assertIn("-o tests/tensor/tensor_cuda_tests", commands)
+        self.assertIn("-o lenet_penalty ", commands)
+        self.assertIn("-o fno ", commands)
+        tests = self.execute("ctest", "--test-dir", "build", "-N", "-L", "^(cuda|benchmark)$")
+        for name in ["samples.fno.cuda", "samples.lenet_penalty-balanced.cuda", "networks"]:
+            self.assertIn(f": {name}\n", tests)
         for outside in [f"{ROOT}/", "openblas", "fftw", "bin/adjoin"]:
             self.assertNotIn(outside, commands)
 

@@ -12,12 +12,21 @@ if(NOT Python3_Interpreter_FOUND)
   return()
 endif()
 
+if(TARGET emulated_programs)
+  include(devices.cmake)
+endif()
+
+set(unusable "")
+if(NOT adjoin_tensor_has_cpu)
+  set(unusable lenet_penalty fno)
+endif()
+
 # expected/SAMPLE.json and expected/SAMPLE-VARIANT.json each become a test of that sample.
 file(GLOB digests CONFIGURE_DEPENDS expected/*.json)
 foreach(digest IN LISTS digests)
   get_filename_component(name ${digest} NAME_WE)
   string(REGEX REPLACE "-.*" "" sample ${name})
-  if(NOT TARGET ${sample})
+  if(NOT TARGET ${sample} OR sample IN_LIST unusable)
     continue()
   endif()
   add_test(NAME samples.${name} COMMAND Python3::Interpreter
@@ -28,9 +37,18 @@ foreach(digest IN LISTS digests)
   endif()
 endforeach()
 
-foreach(network lenet_penalty fno)
-  if(TARGET ${network})
+if(adjoin_tensor_has_cpu)
+  foreach(network lenet_penalty fno)
     add_test(NAME samples.${network}-train COMMAND Python3::Interpreter
       ${CMAKE_CURRENT_SOURCE_DIR}/check_training.py $<TARGET_FILE:${network}>)
-  endif()
-endforeach()
+  endforeach()
+endif()
+
+if(TARGET fno)
+  add_test(NAME samples.bad_device COMMAND fno --device tpu)
+  set_tests_properties(samples.bad_device PROPERTIES
+    PASS_REGULAR_EXPRESSION "error: --device needs cpu or cuda")
+  add_test(NAME samples.no_gpu COMMAND fno --device cuda)
+  set_tests_properties(samples.no_gpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1
+    PASS_REGULAR_EXPRESSION "error: cannot use --device cuda: .*CUDA")
+endif()

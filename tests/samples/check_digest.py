@@ -12,10 +12,11 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypedDict
+from typing import TextIO, TypedDict
 
 TOLERANCES = {"f32": 1e-4, "f64": 1e-10}
 PROBE_BITS = 21
+SKIPPED = 77
 
 
 class Digest(TypedDict):
@@ -65,24 +66,35 @@ def differences(printed: object, digest: Digest, tolerance: float) -> Iterator[s
         yield from compare(f"entry {index}", values[int(index)], expected, scale)
 
 
+def check(digests: Path, program: list[str], flags: list[str], log: TextIO) -> int:
+    """Returns 0 if every result matches, and `SKIPPED` if the program cannot use its device."""
+    expected = json.loads(digests.read_text(encoding="utf-8"))
+    command = [*program, *expected["flags"], *flags, "--json"]
+    run = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    if run.returncode == SKIPPED:
+        print("Skipped: the sample cannot use its device", file=log)
+        return SKIPPED
+    run.check_returncode()
+    output = json.loads(run.stdout)
+
+    status = 0
+    for name, digest in expected["results"].items():
+        problems = list(differences(output.get(name), digest, TOLERANCES[expected["precision"]]))
+        if problems:
+            print(f"{name}: {'; '.join(problems)}", file=log)
+            status = 1
+    if status == 0:
+        print(f"All {len(expected['results'])} results match {digests.name}", file=log)
+    return status
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("digests", type=Path, help="a file in expected/")
     parser.add_argument("sample", help="the program to run")
     parser.add_argument("flags", nargs=argparse.REMAINDER, help="more flags for it")
     arguments = parser.parse_args()
-
-    expected = json.loads(arguments.digests.read_text(encoding="utf-8"))
-    command = [arguments.sample, *expected["flags"], *arguments.flags, "--json"]
-    output = json.loads(subprocess.check_output(command))
-
-    status = 0
-    for name, digest in expected["results"].items():
-        problems = list(differences(output.get(name), digest, TOLERANCES[expected["precision"]]))
-        print(f"{name}: {'; '.join(problems) or 'ok'}")
-        if problems:
-            status = 1
-    return status
+    return check(arguments.digests, [arguments.sample], arguments.flags, sys.stdout)
 
 
 if __name__ == "__main__":
