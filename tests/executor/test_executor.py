@@ -25,7 +25,7 @@ def run(*arguments: str, seed: int = 1, races: int = 1) -> subprocess.CompletedP
 
 def expected_reports() -> dict[str, list[str]]:
     """For each faulty scenario, what its report must hold."""
-    reports = defaultdict(list)
+    reports: dict[str, list[str]] = defaultdict(list)
     for number, line in enumerate(FAULTY.read_text().splitlines(), 1):
         for name, words in re.findall(r"  // (\w+): (.*?)(?=  //|$)", line):
             reports[name] += [words, f"faulty.cu:{number}"]
@@ -34,7 +34,7 @@ def expected_reports() -> dict[str, list[str]]:
 
 class Executor(unittest.TestCase):
     def test_runs_correct_programs(self) -> None:
-        names = set(run().stdout.split()) - expected_reports().keys()
+        names = set(run().stdout.split()) - {*expected_reports(), "device_memory_on_host"}
         self.assertIn("barriers", names)
         for name in sorted(names):
             for seed in SEEDS:
@@ -50,6 +50,11 @@ class Executor(unittest.TestCase):
                     self.assertEqual(result.returncode, 1, result.stderr)
                     for phrase in phrases:
                         self.assertIn(phrase, result.stderr)
+
+    def test_keeps_the_host_out_of_device_memory(self) -> None:
+        result = run("device_memory_on_host")
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("the host touches device memory", result.stderr)
 
     def test_names_the_kernel(self) -> None:
         self.assertIn("in missing_atomic_kernel(double*)", run("missing_atomic").stderr)

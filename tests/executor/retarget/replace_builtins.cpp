@@ -84,15 +84,25 @@ llvm::Value* math_function(llvm::IRBuilder<>& builder, llvm::StringRef name, llv
   return value;
 }
 
+/// Null unless it reads a special register, or is a scalar load or store with a hint to the cache.
+llvm::Value* inline_ptx(llvm::IRBuilder<>& builder, llvm::StringRef text, llvm::CallInst& call) {
+  static const llvm::Regex read(R"(^mov\.[ubs](32|64)[[:space:]]+\$0, *%([a-z_0-9.]+) *;$)");
+  static const llvm::Regex load(R"(^ld\.global\.[a-z]{2}\.[ubsf](32|64) \$0, \[\$1\];$)");
+  static const llvm::Regex store(R"(^st\.global\.[a-z]{2}\.[ubsf](32|64) \[\$0\], \$1;$)");
+  llvm::SmallVector<llvm::StringRef> parts;
+  if (read.match(text, &parts)) return read_register(builder, parts[2], call.getType());
+  if (load.match(text)) return builder.CreateLoad(call.getType(), call.getArgOperand(0));
+  if (store.match(text)) return builder.CreateStore(call.getArgOperand(1), call.getArgOperand(0));
+  // Cooperative groups always find this memory, but only a tile wider than a warp touches it.
+  if (text.contains("%reserved_smem_offset")) return llvm::Constant::getNullValue(call.getType());
+  return nullptr;
+}
+
 /// Null if the call can stay.
 llvm::Value* replacement_of(llvm::CallInst& call) {
   llvm::IRBuilder<> builder(&call);
-  if (const auto* ptx = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand())) {
-    llvm::SmallVector<llvm::StringRef> parts;
-    const std::string text = ptx->getAsmString().trim().str();
-    static const llvm::Regex read(R"(^mov\.[ubs](32|64)[[:space:]]+\$0, *%([a-z_0-9.]+) *;$)");
-    return read.match(text, &parts) ? read_register(builder, parts[2], call.getType()) : nullptr;
-  }
+  if (const auto* ptx = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand()))
+    return inline_ptx(builder, ptx->getAsmString().trim(), call);
 
   const llvm::Function* callee = call.getCalledFunction();
   if (!callee || !callee->isDeclaration()) return nullptr;

@@ -14,7 +14,9 @@ namespace {
 
 using Lanes = std::uint32_t;
 
-enum class Exchange { sync, shuffle, vote, match };
+enum class Exchange { sync, shuffle, vote, match, reduce };
+
+using Combine = std::uint32_t (*)(std::uint32_t, std::uint32_t);
 
 /// What a lane brings to a call, and takes away.
 struct Lane {
@@ -22,6 +24,7 @@ struct Lane {
   Lanes mask;
   std::uint64_t value;
   int source;
+  Combine combine;
   const Site* site;
 
   Lanes partners;
@@ -100,6 +103,12 @@ std::uint64_t result_of(const Warp& warp, const Lane& lane, Lanes group, Lanes v
       return group & bit(lane.source) ? warp.lanes[lane.source].value : ~std::uint64_t{0};
     case Exchange::match:
       return lanes_where(group, [&](int other) { return warp.lanes[other].value == lane.value; });
+    case Exchange::reduce: {
+      std::uint32_t total = warp.lanes[std::countr_zero(group)].value;
+      for_each_lane(group & (group - 1),
+                    [&](int other) { total = lane.combine(total, warp.lanes[other].value); });
+      return total;
+    }
     default:
       return votes;
   }
@@ -127,10 +136,10 @@ void complete_exchange(int warp_number, int lane_number) {
 }
 
 const Lane& exchange(Exchange kind, Lanes mask, std::uint64_t value, const Site* site,
-                     int source = 0) {
+                     int source = 0, Combine combine = nullptr) {
   if (!(mask & bit(own_lane()))) fail_at(site, "a lane is missing from its own mask");
   const int warp = current_thread() / warp_size;
-  Lane& lane = warps[warp].lanes[own_lane()] = {kind, mask, value, source, site, 0, 0};
+  Lane& lane = warps[warp].lanes[own_lane()] = {kind, mask, value, source, combine, site, 0, 0};
   warps[warp].exchanging |= bit(own_lane());
   complete_exchange(warp, own_lane());
   wait_at(site);
@@ -245,6 +254,22 @@ DEFINE_SHUFFLE(bfly, i32, int)
 DEFINE_SHUFFLE(bfly, f32, float)
 DEFINE_SHUFFLE(idx, i32, int)
 DEFINE_SHUFFLE(idx, f32, float)
+
+#define DEFINE_REDUCTION(name, expression)                                                      \
+  std::uint32_t executor_redux_sync_##name(std::uint32_t value, Lanes mask, const Site* site) { \
+    const Combine combine = [](std::uint32_t a, std::uint32_t b) -> std::uint32_t {             \
+      return expression;                                                                        \
+    };                                                                                          \
+    return exchange(Exchange::reduce, mask, value, site, 0, combine).result;                    \
+  }
+DEFINE_REDUCTION(add, a + b)
+DEFINE_REDUCTION(min, std::min<int>(a, b))
+DEFINE_REDUCTION(max, std::max<int>(a, b))
+DEFINE_REDUCTION(umin, std::min(a, b))
+DEFINE_REDUCTION(umax, std::max(a, b))
+DEFINE_REDUCTION(and, (a & b))
+DEFINE_REDUCTION(or, a | b)
+DEFINE_REDUCTION(xor, a ^ b)
 
 Lanes executor_vote_ballot_sync(Lanes mask, bool vote, const Site* site) {
   return exchange(Exchange::vote, mask, vote, site).result;

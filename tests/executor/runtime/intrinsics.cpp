@@ -14,11 +14,17 @@ using U32 = std::uint32_t;
 using I64 = std::int64_t;
 using U64 = std::uint64_t;
 
+template <class Value>
+Value read_now(Value value) {
+  const volatile Value copy = value;
+  return copy;
+}
+
 /// The operands and the result are volatile, to keep the arithmetic between the changes of mode.
 template <class Result, class Operation, class... Operands>
-Result rounded(int mode, Operation operation, volatile Operands... operands) {
+Result rounded(int mode, Operation operation, Operands... operands) {
   if (mode != FE_TONEAREST) std::fesetround(mode);
-  const volatile Result result = operation(operands...);
+  const volatile Result result = operation(read_now(operands)...);
   if (mode != FE_TONEAREST) std::fesetround(FE_TONEAREST);
   return result;
 }

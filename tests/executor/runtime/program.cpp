@@ -3,6 +3,8 @@
 
 #include <cxxabi.h>
 
+#include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <map>
 
@@ -32,6 +34,17 @@ std::string demangled(const char* name) {
   const std::unique_ptr<char, void (*)(void*)> text(
       abi::__cxa_demangle(name, nullptr, nullptr, nullptr), std::free);
   return text && name[0] == '_' ? text.get() : name;
+}
+
+/// The handler is used once, so the access is then repeated and ends the program.
+void explain_segmentation_faults() {
+  struct sigaction action = {};
+  action.sa_flags = SA_SIGINFO | SA_RESETHAND;
+  action.sa_sigaction = [](int /*signal*/, siginfo_t* fault, void* /*context*/) {
+    if (emulation::attributes_of(fault->si_addr).type == cudaMemoryTypeDevice)
+      std::fputs("executor: the host touches device memory\n", stderr);
+  };
+  sigaction(SIGSEGV, &action, nullptr);
 }
 
 /// Runs `copy` on the part of a `__device__` or `__constant__` variable that starts at `offset`.
@@ -70,6 +83,7 @@ Program* executor_add_program(const char* key) {
   emulation::Settings& settings = emulation::settings();
   settings.memory = std::size_t{1} << 30;
   settings.permits_default_stream = true;
+  explain_segmentation_faults();
   return &registry().programs[key];
 }
 

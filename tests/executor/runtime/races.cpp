@@ -3,6 +3,7 @@
 #include "tests/executor/runtime/races.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdlib>
 #include <cstring>
@@ -24,13 +25,14 @@ struct Record {
   const Site* site;
 };
 
-/// Of the accesses of one kind that are not ordered among themselves, the two that are hardest to
-/// order. No later access is ordered after both but not the others, unless `__syncwarp` has picked
-/// out those two lanes from one warp.
-using Witnesses = Record[2];
+/// The last access of one kind to a cell, and of the earlier ones the hardest to order. Whatever
+/// is ordered after both is ordered after the rest, unless `__syncwarp` has picked out these lanes.
+using Witnesses = std::array<Record, 2>;
 
-struct Cell {
-  Witnesses stores, loads, atomics;
+/// One kind of access to a page. Most pages see only one kind in a launch, so the others stay cold.
+struct Layer {
+  Time latest = 0;
+  std::vector<Witnesses> cells;
 };
 
 constexpr std::size_t page_bytes = 1024;
@@ -38,12 +40,15 @@ constexpr std::size_t page_bytes = 1024;
 /// Its cells are as wide as the narrowest access to it has been.
 struct Page {
   int cell_shift = 3;
-  std::vector<Cell> cells = std::vector<Cell>(page_bytes >> 3);
+  Layer stores, loads, atomics;
 
   void narrow(int shift) {
-    std::vector<Cell> parts(page_bytes >> shift);
-    for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = cells[i >> (cell_shift - shift)];
-    cells = std::move(parts);
+    for (Layer* layer : {&stores, &loads, &atomics}) {
+      std::vector<Witnesses> parts(layer->cells.size() << (cell_shift - shift));
+      for (std::size_t i = 0; i < parts.size(); ++i)
+        parts[i] = layer->cells[i >> (cell_shift - shift)];
+      layer->cells = std::move(parts);
+    }
     cell_shift = shift;
   }
 };
@@ -78,20 +83,26 @@ class Present {
         oldest_(site.space == Space::shared ? history_.block_start : history_.launch_start) {}
 
   /// An access that this one races with, if any.
-  const Record* visit(Cell& cell, bool changes_bytes) const {
+  const Record* visit(Page& page, std::size_t cell, bool changes_bytes) const {
     const Action action = own_.site->action;
     // The read-only cache does not see this launch's writes, whatever barrier came between.
     if (action == Action::cached_load)
-      for (const Record* write : {&cell.stores[0], &cell.atomics[0]})
-        if (write->time >= oldest_) return write;
+      for (const Layer* writes : {&page.stores, &page.atomics})
+        if (writes->latest >= oldest_ && writes->cells[cell][0].time >= oldest_)
+          return &writes->cells[cell][0];
 
     const bool is_load = action == Action::load || action == Action::cached_load;
     const Record* rival = nullptr;
-    if (action != Action::store || changes_bytes) rival = unordered_among(cell.stores);
-    if (!rival && !is_load) rival = unordered_among(cell.loads);
-    if (!rival && action != Action::atomic) rival = unordered_among(cell.atomics);
-    if (!rival) join(is_load ? cell.loads : action == Action::store ? cell.stores : cell.atomics);
-    return rival;
+    if (action != Action::store || changes_bytes) rival = unordered_in(page.stores, cell);
+    if (!rival && !is_load) rival = unordered_in(page.loads, cell);
+    if (!rival && action != Action::atomic) rival = unordered_in(page.atomics, cell);
+    if (rival) return rival;
+
+    Layer& own = is_load ? page.loads : action == Action::store ? page.stores : page.atomics;
+    if (own.cells.empty()) own.cells.resize(page_bytes >> page.cell_shift);
+    own.latest = own_.time;
+    join(own.cells[cell]);
+    return nullptr;
   }
 
  private:
@@ -104,10 +115,9 @@ class Present {
     return earlier.time < history_.synced[own_.thread][earlier.thread % warp_size] ? 0 : 1;
   }
 
-  const Record* unordered_among(const Witnesses& witnesses) const {
-    // The first is always the later.
-    if (witnesses[0].time < oldest_) return nullptr;
-    for (const Record& earlier : witnesses)
+  const Record* unordered_in(const Layer& layer, std::size_t cell) const {
+    if (layer.latest < oldest_) return nullptr;
+    for (const Record& earlier : layer.cells[cell])
       if (distance_of(earlier) > 0) return &earlier;
     return nullptr;
   }
@@ -182,8 +192,8 @@ std::optional<std::string> record_access(const Site& site, const std::byte* addr
     if (shift < page.cell_shift) page.narrow(shift);
     const std::size_t width = std::size_t{1} << page.cell_shift;
     const bool changes_bytes = stored && std::memcmp(address + done, stored + done, width) != 0;
-    Cell& cell = page.cells[(start + done) % page_bytes >> page.cell_shift];
-    if (const Record* rival = present.visit(cell, changes_bytes))
+    const std::size_t cell = (start + done) % page_bytes >> page.cell_shift;
+    if (const Record* rival = present.visit(page, cell, changes_bytes))
       return describe(*rival->site, rival->thread,
                       (--history().blocks.upper_bound(rival->time))->second) +
              describe(site, current_thread(), current_block());

@@ -64,7 +64,7 @@ SCENARIO(barriers) {
 
 struct Exchanged {
   double down, up, crossed, chosen;
-  unsigned ballot, votes, matches, lane;
+  unsigned ballot, votes, matches, sum, lane;
 };
 
 __global__ void exchange(Exchanged* results) {
@@ -79,6 +79,7 @@ __global__ void exchange(Exchanged* results) {
   __match_all_sync(all_lanes, t / 32, &is_uniform);
   result.votes = __any_sync(all_lanes, t == 3) + 2 * __all_sync(all_lanes, t > 3) + 4 * is_uniform;
   result.matches = __match_any_sync(all_lanes, t / 4);
+  result.sum = __reduce_add_sync(all_lanes, t);
   asm("mov.u32 %0, %%laneid;" : "=r"(result.lane));
   results[t] = result;
 }
@@ -96,6 +97,7 @@ SCENARIO(warps) {
     CHECK(result.ballot == (t < 32 ? 0x11111111U : 0x11U));
     CHECK(result.votes == (t < 32 ? 5U : 6U));
     CHECK(result.matches == 15U << t % 32 / 4 * 4);
+    CHECK(result.sum == (t < 32 ? 496U : 284U));
     CHECK(result.lane == t % 32U);
   }
 }
@@ -203,7 +205,7 @@ SCENARIO(mathematics) {
   for (int i = 0; i < 15; ++i) CHECK(std::abs(y[i] - expected[i]) < (i == 10 ? 1e-6 : 1e-12));
 }
 
-__global__ void __launch_bounds__(64) add_to(int* x, const int* amount) { *x += *amount; }
+__global__ void __launch_bounds__(64) add_to(int* x, const int* amount) { *x += __ldcg(amount); }
 
 SCENARIO(launch_errors) {
   int* x = managed<int>(2, 1);

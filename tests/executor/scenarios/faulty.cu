@@ -135,3 +135,9 @@ SCENARIO(freed_memory) {
   clear<<<1, 1>>>(x);
   finish();
 }
+
+SCENARIO(device_memory_on_host) {
+  double* x = nullptr;
+  CHECK_CUDA(cudaMalloc(&x, sizeof(double)));
+  CHECK(*x != 0);
+}
