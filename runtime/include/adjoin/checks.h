@@ -37,14 +37,18 @@ ADJOIN_DETAIL_HOST_DEVICE Extent<Written, Group> extent(const char* name, const 
 }
 
 #ifdef __CUDA_ARCH__
-/// A kernel cannot throw. The first thread to fail prints and traps. The others leave, since a trap
-/// of theirs could cut off the message.
+/// A kernel cannot throw. The first thread to fail prints and traps. The others wait a while, since
+/// a trap of theirs could cut off the message.
 [[noreturn]] __device__ __attribute__((noinline)) inline void stop_kernel(
     const char* format, const char* function = nullptr, const char* a = nullptr,
     const char* b = nullptr) {
   static unsigned failed = 0;
-  if (atomicExch(&failed, 1U) != 0) asm volatile("exit;");
-  printf(format, function, a, b);
+  constexpr int patience = 1 << 16;
+  for (int turn = 0; turn < patience; ++turn) {
+    if (atomicExch(&failed, 1U) != 0) continue;
+    printf(format, function, a, b);
+    __trap();
+  }
   __trap();
   __builtin_unreachable();
 }
