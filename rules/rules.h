@@ -26,4 +26,6 @@
     cblas_ztrsm)
 #pragma adjoin_late_rules("fftw.h", fftw_execute, fftwf_execute, fftwl_execute, fftw_sprint_plan, \
                           fftw_alignment_of)
+#pragma adjoin_late_rules("cublas.h", cublasSgemm_v2, cublasGetStatusName)
+#pragma adjoin_late_rules("cufft.h", cufftExecC2C, cufftGetSize)
 #endif

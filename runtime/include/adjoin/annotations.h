@@ -8,6 +8,15 @@
 #define ADJOIN_DETAIL_ANNOTATE(name, ...)
 #endif
 
+/// Marks a small class without floating numbers that Adjoin handles like an integer: it never looks
+/// inside, and copies, caches or recomputes it whole. All-zero bytes must be a valid object, and
+/// the runtime's functions of such values and integers must have no effect but to throw.
+#ifdef __ADJOIN__
+#define ADJOIN_DETAIL_VALUE [[clang::annotate("adjoin_value")]]
+#else
+#define ADJOIN_DETAIL_VALUE
+#endif
+
 /// `ADJOIN_FORWARD(f, x, return)` declares that the next function is f's forward derivative.
 #define ADJOIN_FORWARD(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_FORWARD, __VA_ARGS__)
 /// `ADJOIN_REVERSE(f, x, return)` declares that the next function is f's reverse derivative.

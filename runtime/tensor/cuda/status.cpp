@@ -1,6 +1,7 @@
 #include "runtime/tensor/cuda/status.h"
 
 #include <adjoin/checks.h>
+#include <adjoin/cufft/status.h>
 
 #include <string>
 
@@ -16,27 +17,6 @@ std::string take_cudnn_message() {
   char message[1024] = "";
   cudnnGetLastErrorString(message, sizeof message);
   return message;
-}
-
-/// cuFFT has no function for this. The names are those that all of its recent versions share.
-std::string name_of(cufftResult status) {
-#define ADJOIN_NAME(name) \
-  if (status == (name)) return #name
-  ADJOIN_NAME(CUFFT_INVALID_PLAN);
-  ADJOIN_NAME(CUFFT_ALLOC_FAILED);
-  ADJOIN_NAME(CUFFT_INVALID_TYPE);
-  ADJOIN_NAME(CUFFT_INVALID_VALUE);
-  ADJOIN_NAME(CUFFT_INTERNAL_ERROR);
-  ADJOIN_NAME(CUFFT_EXEC_FAILED);
-  ADJOIN_NAME(CUFFT_SETUP_FAILED);
-  ADJOIN_NAME(CUFFT_INVALID_SIZE);
-  ADJOIN_NAME(CUFFT_UNALIGNED_DATA);
-  ADJOIN_NAME(CUFFT_INVALID_DEVICE);
-  ADJOIN_NAME(CUFFT_NO_WORKSPACE);
-  ADJOIN_NAME(CUFFT_NOT_IMPLEMENTED);
-  ADJOIN_NAME(CUFFT_NOT_SUPPORTED);
-#undef ADJOIN_NAME
-  return "cufftResult " + std::to_string(status);
 }
 
 /// These count as "not supported" too, but slower code would only hide them.
@@ -64,9 +44,7 @@ void check(cublasStatus_t status, const char* call) {
     fail(call, cublasGetStatusName(status), cublasGetStatusString(status));
 }
 
-void check(cufftResult status, const char* call) {
-  if (status != CUFFT_SUCCESS) fail(call, name_of(status), "");
-}
+void check(cufftResult status, const char* call) { cufft::require_success(status, call); }
 
 void dismiss(cudaError_t status) noexcept {
   if (status != cudaSuccess) cudaGetLastError();

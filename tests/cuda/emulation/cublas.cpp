@@ -1,23 +1,13 @@
-#include <cublas_v2.h>
-
+// cuBLAS's routines on matrices.
+#include <algorithm>
 #include <complex>
 
-#include "tests/cuda/emulation/machine.h"
+#include "tests/cuda/emulation/cublas_handle.h"
 
 using namespace emulation;
-
-struct cublasContext : Handle {  // NOLINT(readability-identifier-naming)
-  cublasMath_t math = CUBLAS_DEFAULT_MATH;
-};
+using namespace emulation::cublas;
 
 namespace {
-
-constexpr int invalid = CUBLAS_STATUS_INVALID_VALUE;
-
-cublasStatus_t call(const char* function, const std::function<void()>& body,
-                    int generic_failure = CUBLAS_STATUS_EXECUTION_FAILED) {
-  return static_cast<cublasStatus_t>(run_call(function, generic_failure, body));
-}
 
 /// Column-major matrices, which are `rows` by `columns` after `operation`.
 template <class Number>
@@ -42,37 +32,36 @@ struct Matrices {
   long long span() const {
     return ((operation == CUBLAS_OP_N ? columns : rows) - 1LL) * leading + height();
   }
-  std::size_t bytes(int count) const { return ((count - 1) * stride + span()) * sizeof(Number); }
+  std::size_t bytes(int count) const {
+    return rows == 0 || columns == 0 || count == 0
+               ? 0
+               : ((count - 1) * stride + span()) * sizeof(Number);
+  }
 
   void validate(int count) const {
     require(operation != CUBLAS_OP_CONJG, CUBLAS_STATUS_NOT_SUPPORTED, "it is a placeholder");
-    require(rows > 0 && columns > 0 && stride >= 0, invalid, "a size is not positive");
-    require(leading >= height(), invalid, "a leading dimension is less than a column");
-    require(is_usable(data, bytes(count), sizeof(Number)), invalid,
-            "an array is pageable, misaligned or too short");
+    require(rows >= 0 && columns >= 0 && stride >= 0, invalid, "a size is negative");
+    require(leading >= std::max(height(), 1), invalid, "a leading dimension is less than a column");
+    require_array(data, bytes(count), sizeof(Number));
   }
 };
 
 template <class Number>
-Number read_scalar(const void* scalar) {
-  require(attributes_of(scalar).type != cudaMemoryTypeDevice, invalid, "scalars are on the host");
-  return *static_cast<const Number*>(scalar);
-}
-
-template <class Number>
 void gemm(cublasHandle_t handle, const void* alpha_address, Matrices<Number> a, Matrices<Number> b,
           const void* beta_address, Matrices<Number> c, int count) {
-  require(count > 0 && count <= 65535, invalid, "the batch does not fit a grid");
+  require(count >= 0 && count <= 65535, invalid, "the batch does not fit a grid");
   for (const auto& operand : {a, b, c}) operand.validate(count);
-  require(count == 1 || c.stride >= c.span(), invalid, "the results overlap");
+  require(count <= 1 || c.bytes(1) == 0 || c.stride >= c.span(), invalid, "the results overlap");
   for (const auto& factor : {a, b})
-    require(!overlap(factor.data, factor.bytes(count), c.data, c.bytes(count)), invalid,
-            "the result overlaps a factor");
+    require(factor.bytes(count) == 0 || c.bytes(count) == 0 ||
+                !overlap(factor.data, factor.bytes(count), c.data, c.bytes(count)),
+            invalid, "the result overlaps a factor");
   if (handle->math != CUBLAS_DEFAULT_MATH && sizeof(std::real(Number())) == sizeof(float)) {
     require(settings().permits_tf32, CUBLAS_STATUS_NOT_SUPPORTED, "TF32 is not permitted");
     record("TF32");
   }
-  const auto alpha = read_scalar<Number>(alpha_address), beta = read_scalar<Number>(beta_address);
+  const auto alpha = read_scalar<Number>(handle, alpha_address);
+  const auto beta = read_scalar<Number>(handle, beta_address);
   const auto multiply = [=] {
     for (int matrix = 0; matrix < count; ++matrix)
       for (int column = 0; column < c.columns; ++column)
@@ -86,34 +75,36 @@ void gemm(cublasHandle_t handle, const void* alpha_address, Matrices<Number> a, 
   handle->submit(multiply, invalid);
 }
 
+/// c = alpha a + beta b. An operand whose factor is 0 is not read.
+template <class Real>
+void geam(cublasHandle_t handle, const Real* alpha_address, Matrices<Real> a,
+          const Real* beta_address, Matrices<Real> b, Matrices<Real> c) {
+  for (const auto& operand : {a, b, c}) {
+    operand.validate(1);
+    const bool is_result =
+        operand.data == c.data && operand.operation == CUBLAS_OP_N && operand.leading == c.leading;
+    require(is_result || !overlap(operand.data, operand.bytes(1), c.data, c.bytes(1)), invalid,
+            "the result overlaps a term that it is not");
+  }
+  const auto alpha = read_scalar<Real>(handle, alpha_address);
+  const auto beta = read_scalar<Real>(handle, beta_address);
+  const auto add = [=] {
+    for (int column = 0; column < c.columns; ++column)
+      for (int row = 0; row < c.rows; ++row)
+        c.stored(0, row, column) = (alpha == 0 ? 0 : alpha * a.at(0, row, column)) +
+                                   (beta == 0 ? 0 : beta * b.at(0, row, column));
+  };
+  handle->submit(add, invalid);
+}
+
 }  // namespace
-
-cublasStatus_t cublasCreate(cublasHandle_t* handle) {
-  return call("cublasCreate", [&] { *handle = new cublasContext; });
-}
-
-cublasStatus_t cublasDestroy(cublasHandle_t handle) {
-  return call("cublasDestroy", [&] { delete handle; }, 0);
-}
-
-cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t stream) {
-  return call("cublasSetStream", [&] { handle->set_stream(stream, invalid); });
-}
-
-cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
-  return call(__func__, [&] { handle->math = mode; });
-}
-
-const char* cublasGetStatusName(cublasStatus_t /*status*/) { return "an emulated cublasStatus_t"; }
-
-const char* cublasGetStatusString(cublasStatus_t /*status*/) { return last_reason(); }
 
 #define DEFINE_GEMM(name, Element, Number)                                                        \
   cublasStatus_t name(cublasHandle_t handle, cublasOperation_t on_a, cublasOperation_t on_b,      \
                       int m, int n, int k, const Element* alpha, const Element* a, int lda,       \
                       long long stride_a, const Element* b, int ldb, long long stride_b,          \
                       const Element* beta, Element* c, int ldc, long long stride_c, int count) {  \
-    return call(#name, [&] {                                                                      \
+    return call(#name, handle, [&] {                                                              \
       gemm<Number>(handle, alpha, {a, on_a, m, k, lda, stride_a}, {b, on_b, k, n, ldb, stride_b}, \
                    beta, {c, CUBLAS_OP_N, m, n, ldc, stride_c}, count);                           \
     });                                                                                           \
@@ -122,3 +113,25 @@ DEFINE_GEMM(cublasSgemmStridedBatched, float, float)
 DEFINE_GEMM(cublasDgemmStridedBatched, double, double)
 DEFINE_GEMM(cublasCgemmStridedBatched, cuComplex, std::complex<float>)
 DEFINE_GEMM(cublasZgemmStridedBatched, cuDoubleComplex, std::complex<double>)
+
+#define DEFINE_REAL_ROUTINES(letter, Real)                                                         \
+  cublasStatus_t cublas##letter##gemm_v2(cublasHandle_t handle, cublasOperation_t on_a,            \
+                                         cublasOperation_t on_b, int m, int n, int k,              \
+                                         const Real* alpha, const Real* a, int lda, const Real* b, \
+                                         int ldb, const Real* beta, Real* c, int ldc) {            \
+    return call("cublas" #letter "gemm", handle, [&] {                                             \
+      gemm<Real>(handle, alpha, {a, on_a, m, k, lda, 0}, {b, on_b, k, n, ldb, 0}, beta,            \
+                 {c, CUBLAS_OP_N, m, n, ldc, 0}, 1);                                               \
+    });                                                                                            \
+  }                                                                                                \
+  cublasStatus_t cublas##letter##geam(cublasHandle_t handle, cublasOperation_t on_a,               \
+                                      cublasOperation_t on_b, int m, int n, const Real* alpha,     \
+                                      const Real* a, int lda, const Real* beta, const Real* b,     \
+                                      int ldb, Real* c, int ldc) {                                 \
+    return call(__func__, handle, [&] {                                                            \
+      geam<Real>(handle, alpha, {a, on_a, m, n, lda, 0}, beta, {b, on_b, m, n, ldb, 0},            \
+                 {c, CUBLAS_OP_N, m, n, ldc, 0});                                                  \
+    });                                                                                            \
+  }
+DEFINE_REAL_ROUTINES(S, float)
+DEFINE_REAL_ROUTINES(D, double)

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <limits>
 #include <map>
 #include <numbers>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "tests/cuda/emulation/machine.h"
@@ -15,7 +18,14 @@ namespace {
 
 using Complex = std::complex<double>;
 
+/// One side of the advanced layout.
+struct Embedding {
+  std::vector<long long> extents;
+  long long stride, distance;
+};
+
 struct Plan : Handle {
+  std::optional<Embedding> input, output;
   bool allocates = true;
   std::vector<long long> lengths;  // Empty until it is made.
   cufftType type = CUFFT_C2C;
@@ -75,14 +85,18 @@ void sum_series(const Plan& plan, int sign, std::vector<Complex>& data) {
   }
 }
 
-/// All NaN, unless the half is that of a Hermitian spectrum.
+/// All NaN, unless the half is that of a Hermitian spectrum, but for rounding.
 template <class Real>
 std::vector<Complex> whole_spectrum(const Plan& plan, const std::complex<Real>* half) {
+  Real tolerance = 0;
+  for (long long bin = 0; bin < plan.bins(); ++bin)
+    tolerance =
+        std::max(tolerance, 64 * std::numeric_limits<Real>::epsilon() * std::abs(half[bin]));
   std::vector<Complex> whole(plan.points());
   for (long long point = 0; point < plan.points(); ++point) {
     const long long own = plan.bin_of(point), opposite = plan.bin_of(plan.negated(point));
     whole[point] = own >= 0 ? half[own] : std::conj(half[opposite]);
-    if (own >= 0 && opposite >= 0 && half[own] != std::conj(half[opposite]))
+    if (own >= 0 && opposite >= 0 && std::abs(half[own] - std::conj(half[opposite])) > tolerance)
       return std::vector<Complex>(plan.points(), {NAN, NAN});
   }
   return whole;
@@ -106,6 +120,27 @@ void transform_one(const Plan& plan, int sign, const In* input, Out* output) {
   }
 }
 
+/// Where the elements of one side lie, in order. In place, rows of reals are padded.
+std::vector<long long> offsets_of(const Plan& plan, const std::optional<Embedding>& given,
+                                  bool is_halved, bool is_padded) {
+  std::vector<long long> lengths = plan.lengths;
+  if (is_halved) lengths.back() = plan.stored_columns();
+  Embedding embedding = {lengths, 1, 1};
+  if (is_padded) embedding.extents.back() = 2 * plan.stored_columns();
+  for (const long long extent : embedding.extents) embedding.distance *= extent;
+  embedding = given.value_or(embedding);
+
+  std::vector<long long> indices = {0}, offsets;
+  for (std::size_t axis = 0; axis < lengths.size(); ++axis)
+    for (const long long outer : std::exchange(indices, {}))
+      for (long long i = 0; i < lengths[axis]; ++i)
+        indices.push_back(outer * embedding.extents[axis] + i);
+  for (long long i = 0; i < plan.batch; ++i)
+    for (const long long index : indices)
+      offsets.push_back(i * embedding.distance + index * embedding.stride);
+  return offsets;
+}
+
 template <class In, class Out>
 cufftResult execute(const char* function, cufftHandle handle, cufftType type, int sign, void* input,
                     void* output) {
@@ -115,22 +150,31 @@ cufftResult execute(const char* function, cufftHandle handle, cufftType type, in
     require(sign == -1 || sign == 1, CUFFT_INVALID_VALUE, "there is no such direction");
     const long long in_size = std::is_floating_point_v<Out> ? plan.bins() : plan.points();
     const long long out_size = std::is_floating_point_v<In> ? plan.bins() : plan.points();
-    const std::size_t in_bytes = plan.batch * in_size * sizeof(In);
-    const std::size_t out_bytes = plan.batch * out_size * sizeof(Out);
+    constexpr bool reads_reals = std::is_floating_point_v<In>;
+    constexpr bool writes_reals = std::is_floating_point_v<Out>;
+    const bool is_in_place = input == output;
+    const auto from = offsets_of(plan, plan.input, writes_reals, reads_reals && is_in_place);
+    const auto to = offsets_of(plan, plan.output, reads_reals, writes_reals && is_in_place);
+    const std::size_t in_bytes = (std::ranges::max(from) + 1) * sizeof(In);
+    const std::size_t out_bytes = (std::ranges::max(to) + 1) * sizeof(Out);
     const std::size_t alignment = std::max(sizeof(In), sizeof(Out));  // Of real arrays too.
     require(is_usable(input, in_bytes, alignment) && is_usable(output, out_bytes, alignment),
             CUFFT_INVALID_VALUE, "an array is pageable, misaligned or too short");
-    require(!overlap(input, in_bytes, output, out_bytes), CUFFT_NOT_IMPLEMENTED,
-            "transforms in place are not emulated");
+    require(is_in_place || !overlap(input, in_bytes, output, out_bytes), CUFFT_INVALID_VALUE,
+            "the arrays overlap, and are not the same");
     const std::size_t work_bytes = plan.allocates ? 0 : plan.work_bytes;
     require(work_bytes == 0 || is_usable(plan.work_area, work_bytes, 256), CUFFT_NO_WORKSPACE,
             "the work area is missing, freed or too short");
     const auto transform = [=, &plan, work_area = plan.work_area] {
       poison(work_area, std::min<std::size_t>(work_bytes, in_bytes));
+      std::vector<In> read;
+      for (const long long offset : from) read.push_back(static_cast<In*>(input)[offset]);
+      if (writes_reals)
+        for (const long long offset : from) poison(static_cast<In*>(input) + offset, sizeof(In));
+      std::vector<Out> written(to.size());
       for (long long i = 0; i < plan.batch; ++i)
-        transform_one(plan, sign, static_cast<In*>(input) + i * in_size,
-                      static_cast<Out*>(output) + i * out_size);
-      if (std::is_floating_point_v<Out>) poison(input, in_bytes);
+        transform_one(plan, sign, &read[i * in_size], &written[i * out_size]);
+      for (std::size_t i = 0; i < to.size(); ++i) static_cast<Out*>(output)[to[i]] = written[i];
     };
     plan.submit(transform, CUFFT_INVALID_VALUE);
   });
@@ -160,17 +204,21 @@ cufftResult cufftSetAutoAllocation(cufftHandle handle, int allocates) {
 }
 
 cufftResult cufftMakePlanMany64(cufftHandle handle, int rank, long long* lengths,
-                                long long* input_embedding, long long /*input_stride*/,
-                                long long /*input_distance*/, long long* output_embedding,
-                                long long /*output_stride*/, long long /*output_distance*/,
-                                cufftType type, long long batch, std::size_t* work_bytes) {
+                                long long* input_embedding, long long input_stride,
+                                long long input_distance, long long* output_embedding,
+                                long long output_stride, long long output_distance, cufftType type,
+                                long long batch, std::size_t* work_bytes) {
   return call(__func__, [&] {
     Plan& plan = plan_of(handle);
     require(plan.lengths.empty(), CUFFT_INVALID_PLAN, "the plan is made already");
     require(rank >= 1 && rank <= 3 && batch >= 1, CUFFT_INVALID_SIZE, "bad rank or batch");
     for (int i = 0; i < rank; ++i) require(lengths[i] >= 1, CUFFT_INVALID_SIZE, "bad length");
-    require(!input_embedding && !output_embedding, CUFFT_NOT_IMPLEMENTED,
-            "embeddings are not emulated");
+    require(!input_embedding == !output_embedding, CUFFT_NOT_IMPLEMENTED,
+            "one null embedding is not emulated");
+    if (input_embedding) {
+      plan.input = {{input_embedding, input_embedding + rank}, input_stride, input_distance};
+      plan.output = {{output_embedding, output_embedding + rank}, output_stride, output_distance};
+    }
     plan.lengths.assign(lengths, lengths + rank);
     plan.type = type;
     plan.batch = batch;
@@ -179,6 +227,43 @@ cufftResult cufftMakePlanMany64(cufftHandle handle, int rank, long long* lengths
         plan.points() % 4 == 0 ? 0 : batch * plan.points() * sizeof(Complex);
     *work_bytes = plan.work_bytes = for_data + settings().fft_workspace;
   });
+}
+
+cufftResult cufftPlanMany(cufftHandle* handle, int rank, int* lengths, int* input_embedding,
+                          int input_stride, int input_distance, int* output_embedding,
+                          int output_stride, int output_distance, cufftType type, int batch) {
+  long long wide[3][3] = {};
+  const auto widen = [&](int slot, const int* extents) -> long long* {
+    if (!extents) return nullptr;
+    std::copy_n(extents, std::clamp(rank, 0, 3), wide[slot]);
+    return wide[slot];
+  };
+  cufftResult status = cufftCreate(handle);
+  if (status != CUFFT_SUCCESS) return status;
+  std::size_t work_bytes = 0;
+  status = cufftMakePlanMany64(*handle, rank, widen(0, lengths), widen(1, input_embedding),
+                               input_stride, input_distance, widen(2, output_embedding),
+                               output_stride, output_distance, type, batch, &work_bytes);
+  if (status != CUFFT_SUCCESS) cufftDestroy(*handle);
+  return status;
+}
+
+cufftResult cufftPlan1d(cufftHandle* handle, int nx, cufftType type, int batch) {
+  return cufftPlanMany(handle, 1, &nx, nullptr, 0, 0, nullptr, 0, 0, type, batch);
+}
+
+cufftResult cufftPlan2d(cufftHandle* handle, int nx, int ny, cufftType type) {
+  int lengths[] = {nx, ny};
+  return cufftPlanMany(handle, 2, lengths, nullptr, 0, 0, nullptr, 0, 0, type, 1);
+}
+
+cufftResult cufftPlan3d(cufftHandle* handle, int nx, int ny, int nz, cufftType type) {
+  int lengths[] = {nx, ny, nz};
+  return cufftPlanMany(handle, 3, lengths, nullptr, 0, 0, nullptr, 0, 0, type, 1);
+}
+
+cufftResult cufftGetSize(cufftHandle handle, std::size_t* work_bytes) {
+  return call(__func__, [&] { *work_bytes = plan_of(handle).work_bytes; });
 }
 
 cufftResult cufftSetStream(cufftHandle handle, cudaStream_t stream) {

@@ -1,19 +1,11 @@
 #pragma once
 
+#include <adjoin/annotations.h>
 #include <adjoin/checks.h>
 
 #include <cstddef>
 #include <string>
 #include <type_traits>
-
-/// Marks a small class without floating numbers that Adjoin handles like an integer: it never looks
-/// inside, and copies, caches or recomputes it whole. All-zero bytes must be a valid object, and
-/// the runtime's functions of such values and integers must have no effect but to throw.
-#ifdef __ADJOIN__
-#define ADJOIN_DETAIL_VALUE [[clang::annotate("adjoin_value")]]
-#else
-#define ADJOIN_DETAIL_VALUE
-#endif
 
 namespace adjoin {
 

@@ -1,0 +1,125 @@
+// cuBLAS and cuFFT, called directly by the code that is differentiated.
+#include "cublas_cases.h"
+#include "cufft_cases.h"
+
+namespace programs {
+
+using namespace library_checks;
+
+struct Sizes {
+  int rows, columns;
+};
+
+__global__ void bend(double* x, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) x[i] = x[i] * x[i] / 4 - x[i];
+}
+
+/// Two steps of a recurrence. Its handle and its stream are gone before the backward sweep, and
+/// each product goes into memory that is not set, or that an earlier one has read.
+void recur(const Sizes& sizes, double* scalars, double* state) {
+  const int n = sizes.rows, size = n * sizes.columns;
+  const double zero = 0;
+  double *h = state, *weights = state + size, *product = nullptr;
+  cudaStream_t stream = nullptr;
+  cublasHandle_t handle = nullptr;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  cublasCreate(&handle);
+  cublasSetStream(handle, stream);
+  cudaMalloc(&product, sizeof(double) * size);
+  for (int step = 0; step < 2; ++step) {
+    cublasDgemm(handle, CUBLAS_OP_T, CUBLAS_OP_N, n, sizes.columns, n, scalars, weights, n, h, n,
+                &zero, product, n);
+    bend<<<1, 32, 0, stream>>>(product, size);
+    const double rate = 0.25;
+    if (cublasDaxpy(handle, size, &rate, product, 1, h, 1) != CUBLAS_STATUS_SUCCESS) std::abort();
+  }
+  cublasDdot(handle, size, h, 1, h, 1, scalars + 1);
+  cudaFree(product);
+  cublasDestroy(handle);
+  cudaStreamDestroy(stream);
+}
+
+DECLARE_ALL_MODES(recur, Sizes, recur);
+
+__global__ void square_bins(const cufftDoubleComplex* in, cufftDoubleComplex* out, int n) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  out[i].x = (in[i].x * in[i].x - in[i].y * in[i].y) / n;
+  out[i].y = 2 * in[i].x * in[i].y / n;
+}
+
+cufftHandle plan_on(cudaStream_t stream, const Sizes& sizes, cufftType type) {
+  cufftHandle plan = 0;
+  cufftPlan2d(&plan, sizes.rows, sizes.columns, type);
+  cufftSetStream(plan, stream);
+  return plan;
+}
+
+/// Convolves a picture with itself, on plans that are gone before the backward sweep. The last
+/// transform destroys a spectrum that the kernel's adjoint needs.
+void convolve(const Sizes& sizes, double* scalars, double* state) {
+  const int bins = sizes.rows * (sizes.columns / 2 + 1);
+  cudaStream_t stream = nullptr;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  const cufftHandle there = plan_on(stream, sizes, CUFFT_D2Z);
+  const cufftHandle back = plan_on(stream, sizes, CUFFT_Z2D);
+  cufftDoubleComplex *spectrum = nullptr, *squared = nullptr;
+  cudaMalloc(&spectrum, sizeof(cufftDoubleComplex) * bins);
+  cudaMalloc(&squared, sizeof(cufftDoubleComplex) * bins);
+  scalars[0] = cufftExecD2Z(there, state, spectrum);
+  square_bins<<<1, 32, 0, stream>>>(spectrum, squared, bins);
+  cufftExecZ2D(back, squared, state);
+  cufftExecZ2D(back, spectrum, state + state_size / 2);
+  cudaStreamSynchronize(stream);
+  cudaFree(spectrum);
+  cudaFree(squared);
+  cufftDestroy(there);
+  cufftDestroy(back);
+  cudaStreamDestroy(stream);
+}
+
+DECLARE_ALL_MODES(convolve, Sizes, convolve);
+
+/// Makes a plan in each of the other ways. Each may get the number of the one before.
+void plan_each_way(const Sizes& sizes, double* scalars, double* state) {
+  auto* z = reinterpret_cast<cufftDoubleComplex*>(state);
+  int lengths[] = {sizes.columns, sizes.rows};
+  for (int way = 0; way < 3; ++way) {
+    cufftHandle plan = 0;
+    if (way == 0) cufftPlan1d(&plan, sizes.rows, CUFFT_Z2Z, sizes.columns);
+    if (way == 1) cufftPlan3d(&plan, 2, sizes.rows, sizes.columns, CUFFT_Z2Z);
+    if (way == 2) cufftPlanMany(&plan, 2, lengths, lengths, 2, 1, lengths, 2, 1, CUFFT_Z2Z, 2);
+    scalars[way] = cufftExecZ2Z(plan, z, z, CUFFT_FORWARD);
+    cudaDeviceSynchronize();
+    cufftDestroy(plan);
+  }
+  const adjoin::cufft::Plan owned({sizes.columns}, CUFFT_Z2Z);
+  cufftExecZ2Z(owned, z, z, CUFFT_INVERSE);
+  cudaDeviceSynchronize();
+}
+
+DECLARE_FIRST_ORDER(plan_each_way, Sizes, double, plan_each_way);
+
+void check_all() {
+  recur_modes.check({"recur"}, {3, 4});
+  convolve_modes.check({"convolve"}, {3, 4});
+  convolve_modes.check({"convolve, odd"}, {4, 5});
+  const Sizes sizes = {3, 4};
+  check_first_order({"plan_each_way"}, as_map(plan_each_way, sizes),
+                    as_map(plan_each_way_forward, sizes), as_map(plan_each_way_reverse, sizes));
+}
+
+}  // namespace programs
+
+int main() {
+  int devices = 0;
+  if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0) {
+    std::puts("Skipped: there is no GPU");
+    return 77;
+  }
+  cublas_cases::check_all();
+  cufft_cases::check_all();
+  programs::check_all();
+  return check::status();
+}
