@@ -218,13 +218,14 @@ struct Modes {
 
 }  // namespace library_checks
 
+#define DECLARE_MODE(mode, name, Call, Real, ...)                                               \
+  mode(__VA_ARGS__, scalars, state) void name(const Call& call, Real* scalars, Real* d_scalars, \
+                                              Real* state, Real* d_state)
+
 /// Declares `name_forward` and `name_reverse`, for a function `(call, scalars, state)`.
-#define DECLARE_FIRST_ORDER(name, Call, Real, ...)                                   \
-  ADJOIN_FORWARD(__VA_ARGS__, scalars, state)                                                                     \
-  void name##_forward(const Call& call, Real* scalars, Real* d_scalars, Real* state, \
-                      Real* d_state);                                                \
-  ADJOIN_REVERSE(__VA_ARGS__, scalars, state)                                                                     \
-  void name##_reverse(const Call& call, Real* scalars, Real* d_scalars, Real* state, Real* d_state)
+#define DECLARE_FIRST_ORDER(name, Call, Real, ...)                       \
+  DECLARE_MODE(ADJOIN_FORWARD, name##_forward, Call, Real, __VA_ARGS__); \
+  DECLARE_MODE(ADJOIN_REVERSE, name##_reverse, Call, Real, __VA_ARGS__)
 
 #define DECLARE_BATCHED(mode, name, Call, ...)                                            \
   mode(__VA_ARGS__, scalars, state, width = 3) void name(                                 \

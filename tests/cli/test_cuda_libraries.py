@@ -1,0 +1,58 @@
+"""What Adjoin accepts and refuses of cuBLAS and cuFFT. tests/gpu runs the derivatives."""
+
+import shutil
+import unittest
+from pathlib import Path
+
+from support import FolderTest
+
+NVCC = shutil.which("nvcc")
+SOURCE = """\
+#include <adjoin/adjoin.h>
+#include <cublas_v2.h>
+#include <cufftXt.h>
+void f(cublasHandle_t handle, cufftHandle plan, float* x, cufftComplex* z, const float* fixed) {{
+  {body}
+}}
+ADJOIN_REVERSE(f, x, z)
+void f_reverse(cublasHandle_t handle, cufftHandle plan, float* x, float* d_x, cufftComplex* z,
+               cufftComplex* d_z, const float* fixed);
+"""
+
+
+@unittest.skipUnless(NVCC, "nvcc was not found")
+class Libraries(FolderTest):
+    def differentiate(self, body: str, name: str = "in.cu", status: int = 0) -> str:
+        """Returns the output, or else the messages. The body is on line 5."""
+        self.write(name, SOURCE.format(body=body))
+        include = Path(str(NVCC)).resolve().parent.parent / "include"
+        printed = self.adjoin(name, "-o", "out", "--", f"-I{include}", status=status)
+        return printed if status else self.read("out")
+
+    def test_other_routines_are_errors_at_their_line(self) -> None:
+        for routine, arguments in [
+            ("cublasSasum_v2", "handle, 4, x, 1, x + 4"),
+            ("cublasCscal_v2", "handle, 4, z, z + 1, 1"),
+            ("cublasSaxpy_v2_64", "handle, 4, fixed, x, 1, x + 4, 1"),
+            ("cufftXtExec", "plan, z, z, CUFFT_FORWARD"),
+        ]:
+            printed = self.differentiate(f"{routine}({arguments});", status=1)
+            self.assertRegex(printed, rf"in\.cu:5:\d+: error: cannot differentiate '{routine}'")
+
+    def test_constants_may_go_to_any_routine(self) -> None:
+        output = self.differentiate(
+            "float sum; cublasSasum(handle, 4, fixed, 1, &sum); cublasSscal(handle, 4, &sum, x, 1);"
+        )
+        self.assertIn("cublasSasum_v2(", output)
+        self.assertIn("adjoin::cublas::scale(", output)
+
+    def test_a_transform_needs_a_cuda_file(self) -> None:
+        printed = self.differentiate("cufftExecR2C(plan, x, z);", "in.cpp", status=1)
+        self.assertRegex(printed, r"in\.cpp:5:\d+: error: cannot differentiate 'cufftExecR2C'")
+
+    def test_a_callback_makes_its_plan_unknown(self) -> None:
+        output = self.differentiate(
+            "void* load = nullptr; cufftXtSetCallback(plan, &load, CUFFT_CB_LD_REAL, nullptr); "
+            "cufftExecR2C(plan, x, z);"
+        )
+        self.assertIn("adjoin::cufft::set_callback(", output)
