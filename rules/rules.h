@@ -3,10 +3,18 @@
 
 #include <adjoin/adjoin.h>
 
+#ifdef __NVCC__
+#include "nvcc_declarations.h"
+#endif
+
 #include "cmath.h"
 #include "function_models.h"
 #include "special_functions.h"
 #include "vector_model.h"
+
+#ifdef __CUDACC__
+#include "cuda_math.h"
+#endif
 
 // Each of these headers is read after the input, if that has declared all the names that follow.
 #ifdef __ADJOIN__

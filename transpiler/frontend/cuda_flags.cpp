@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "transpiler/frontend/nvcc_flags.h"
+#include "transpiler/frontend/nvcc_macros.h"
 
 namespace adjoin {
 namespace {
@@ -142,6 +143,7 @@ llvm::Expected<Flags> flags_with_toolkit(const ParseOptions& options) {
   if (*toolkit != "/usr") flags->push_back("-isystem" + (*toolkit / "include").string());
   if (!is_cuda(options)) return flags;
 
+  if (is_for_nvcc(options)) llvm::append_range(*flags, nvcc_macro_flags);
   if (options.side == Side::Device) hide_openmp(*flags);
   llvm::append_values(*flags, "--cuda-path=" + toolkit->string(), "-nocudalib",
                       "--no-cuda-version-check",

@@ -40,6 +40,13 @@ bool keeps_size(const std::string& model) {
          model.ends_with("begin") || model.ends_with("end");
 }
 
+/// `pow(float, int)` returns a float in Clang's device code, and a double in host code.
+bool differ_in_precision(const FunctionDecl* rule, const FunctionDecl* function) {
+  const QualType own = rule->getReturnType(), wanted = function->getReturnType();
+  return in_library(rule) && own->isRealFloatingType() && wanted->isRealFloatingType() &&
+         !clang::ASTContext::hasSameUnqualifiedType(own, wanted);
+}
+
 std::string model_name(const FunctionDecl* method) {
   if (llvm::isa<clang::CXXConstructorDecl>(method)) return "construct";
   switch (method->getOverloadedOperator()) {
@@ -105,7 +112,7 @@ const Rule* Lowering::rule_for(const FunctionDecl* function) {
     if (!instance && !in_library(function) && annotation.primals.size() == 1 &&
         annotation.tangent->isTemplateDecl())
       misfit = &annotation;
-    if (!instance) continue;
+    if (!instance || differ_in_precision(instance, function)) continue;
     form = {
         nullptr, annotation.has_tangent, {}, annotation.is_pure_output, annotation.lists_return};
     rule.in_library &= in_library(annotation.tangent);

@@ -20,6 +20,7 @@
 #include "transpiler/frontend/cuda_flags.h"
 #include "transpiler/frontend/late_rules.h"
 #include "transpiler/frontend/nvcc_flags.h"
+#include "transpiler/frontend/nvcc_macros.h"
 #include "transpiler/frontend/read_annotations.h"
 
 namespace adjoin {
@@ -40,6 +41,8 @@ class AnnotatedParse : public clang::SyntaxOnlyAction {
     preprocessor.AddPragmaHandler(pragma);
     auto* late_rules = new LateRules;
     preprocessor.AddPragmaHandler(late_rules);
+    if (compiler.getLangOpts().CUDA)
+      preprocessor.addPPCallbacks(hide_nvcc_from_system_headers(preprocessor));
     compiler.createSema(getTranslationUnitKind(), nullptr);
     clang::Sema& sema = compiler.getSema();
     clang::Parser parser(preprocessor, sema, /*SkipFunctionBodies=*/false);

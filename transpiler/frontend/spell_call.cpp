@@ -36,6 +36,13 @@ bool is_overloaded(const clang::FunctionDecl* callee) {
                                                    .isSingleResult();
 }
 
+/// One of CUDA's own functions. Their names may start with `__`, or mean something else in `std`.
+bool is_device_api(const clang::FunctionDecl* callee) {
+  return in_library(callee) && callee->hasAttr<clang::CUDADeviceAttr>() &&
+         callee->getBuiltinID() == 0 &&
+         callee->getDeclContext()->getRedeclContext()->isTranslationUnit();
+}
+
 }  // namespace
 
 /// Fills in the text of a call whose operands `lower_arguments` has described. Returns false if
@@ -64,10 +71,11 @@ bool FunctionLowering::spell_call(const CallSite& site, External& external) cons
   const bool is_library = in_library(callee);
   const std::string plain_name = callee->getNameAsString();
   const bool is_internal =
-      is_library && callee->hasBody() && !external.rule &&
+      is_library && callee->hasBody() && !external.rule && !is_device_api(callee) &&
       (plain_name.starts_with('_') || types.qualified_name(callee).starts_with("adjoin::detail::"));
   if (!types.is_nameable(callee) || is_internal) return false;
-  external.needs_exact_types = is_overloaded(callee) && !is_library;
+  external.needs_exact_types =
+      is_overloaded(callee) && (!is_library || (is_device_api(callee) && !external.rule));
   if (llvm::isa<clang::CXXConstructorDecl>(callee)) {
     external.text = types.spell(site.expression->getType().getUnqualifiedType()) + arguments;
     return true;
@@ -93,9 +101,12 @@ bool FunctionLowering::spell_call(const CallSite& site, External& external) cons
     // `sinf` and `__builtin_sin` read better as `std::sin`.
     const std::string simple = unit_.library_name(callee);
     const clang::NamespaceDecl* standard = unit_.sema.getStdNamespace();
-    if (standard && !name.starts_with("adjoin") &&
-        !standard->lookup(&unit_.context.Idents.get(simple)).empty() &&
-        (external.rule || simple == plain_name) && !name.starts_with("std::"))
+    if (is_device_api(callee) &&
+        (!external.rule || llvm::is_contained({"min", "max", "norm"}, simple)))
+      name = "::" + plain_name;
+    else if (standard && !name.starts_with("adjoin") &&
+             !standard->lookup(&unit_.context.Idents.get(simple)).empty() &&
+             (external.rule || simple == plain_name) && !name.starts_with("std::"))
       name = "std::" + simple;
     else if (external.rule && callee->isInStdNamespace())
       name = "std::" + simple;

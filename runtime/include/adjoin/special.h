@@ -261,13 +261,28 @@ ADJOIN_DETAIL_HOST_DEVICE inline float power_of_ten(float x) { return ::exp10f(x
 ADJOIN_DETAIL_HOST_DEVICE inline double power_of_ten(double x) { return ::exp10(x); }
 inline long double power_of_ten(long double x) { return ::exp10l(x); }
 
-ADJOIN_DETAIL_HOST_DEVICE inline float bessel_j(int n, float x) { return ::jnf(n, x); }
-ADJOIN_DETAIL_HOST_DEVICE inline double bessel_j(int n, double x) { return ::jn(n, x); }
+// CUDA's jn and yn give NaN for a negative order, which the recurrences for derivatives reach.
+#ifdef __CUDACC__
+#define ADJOIN_DETAIL_OF_ANY_ORDER(f, n, x) ((n < 0 && n % 2 != 0 ? -1 : 1) * f(n < 0 ? -n : n, x))
+#else
+#define ADJOIN_DETAIL_OF_ANY_ORDER(f, n, x) f(n, x)
+#endif
+ADJOIN_DETAIL_HOST_DEVICE inline float bessel_j(int n, float x) {
+  return ADJOIN_DETAIL_OF_ANY_ORDER(::jnf, n, x);
+}
+ADJOIN_DETAIL_HOST_DEVICE inline double bessel_j(int n, double x) {
+  return ADJOIN_DETAIL_OF_ANY_ORDER(::jn, n, x);
+}
 inline long double bessel_j(int n, long double x) { return ::jnl(n, x); }
 
-ADJOIN_DETAIL_HOST_DEVICE inline float bessel_y(int n, float x) { return ::ynf(n, x); }
-ADJOIN_DETAIL_HOST_DEVICE inline double bessel_y(int n, double x) { return ::yn(n, x); }
+ADJOIN_DETAIL_HOST_DEVICE inline float bessel_y(int n, float x) {
+  return ADJOIN_DETAIL_OF_ANY_ORDER(::ynf, n, x);
+}
+ADJOIN_DETAIL_HOST_DEVICE inline double bessel_y(int n, double x) {
+  return ADJOIN_DETAIL_OF_ANY_ORDER(::yn, n, x);
+}
 inline long double bessel_y(int n, long double x) { return ::ynl(n, x); }
+#undef ADJOIN_DETAIL_OF_ANY_ORDER
 #endif
 
 }  // namespace adjoin
