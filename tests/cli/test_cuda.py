@@ -88,11 +88,11 @@ class WithToolkit(FolderTest):
             -Xcompiler=-fopenmp --options-file more.rsp --expt-relaxed-constexpr --extended-lambda
             -rdc=true -dc --use_fast_math -lineinfo -G -g -O3 -m64 -Xptxas -v -Xptxas=-O1 -t 2
             -Xcudafe --diag_suppress=177 -Werror all-warnings -maxrregcount=64 -MD -MF x.d -o x.o
-            --default-stream per-thread""".split()
+            --default-stream per-thread"""
         condition = """__CUDA_ARCH__ == 900 && A + B + C == 6 && HOST && FIRST && SECOND && \\
             QUOTED == 2 && __cplusplus > 202000 && _OPENMP && __AVX2__ && __CUDACC_RDC__ && \\
             __CUDACC_RELAXED_CONSTEXPR__ && CUDA_API_PER_THREAD_DEFAULT_STREAM"""
-        self.check("in.cu", condition, "--", *flags)
+        self.check("in.cu", condition, "--", *flags.split())
 
     def test_a_database_that_lists_only_the_output(self) -> None:
         self.write("build/flags.rsp", "-DLISTED")
@@ -110,8 +110,8 @@ class WithToolkit(FolderTest):
 
     def test_headers_of_the_toolkit(self) -> None:
         headers = """complex vector cooperative_groups.h cuComplex.h cuda_fp16.h cub/cub.cuh
-            thrust/device_vector.h""".split()
-        includes = "".join(f"#include <{header}>\n" for header in headers)
+            thrust/device_vector.h"""
+        includes = "".join(f"#include <{header}>\n" for header in headers.split())
         host_code = "long double wide(long double x) { return std::sin(x); }\n"
         self.write("in.cu", includes + KERNEL + host_code + SQUARE)
         self.assertIn("square_grad", self.adjoin("in.cu", "-o", "-"))
