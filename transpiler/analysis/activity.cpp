@@ -10,7 +10,7 @@ bool passes_derivatives(const Op& op) {
   if (op.is(OpKind::Opaque))
     return op.is_pure() && !op.external->inactive && op.result()->type->is_float();
   if (op.is(OpKind::Cast)) return op.operand(0)->type->kind == op.result()->type->kind;
-  return op.kind < OpKind::Eq || op.is(OpKind::Bitcast);
+  return op.kind < OpKind::Eq || op.is(OpKind::Bitcast) || op.is(OpKind::Shuffle);
 }
 
 /// Opaque code that may compute with floating data in any way, with or without a rule.
@@ -211,12 +211,16 @@ void Activity::propagate_varied(const Op& op) {
     mark_varied(accessed(op), op);  // So that a call which only pops is seen to have an input.
   } else if (op.is(OpKind::Pop)) {
     if (varied_channels_.contains(channel_of(op))) vary_results();
-  } else if (op.is(OpKind::Copy)) {
+  } else if (op.is(OpKind::Copy) || op.is(OpKind::Transfer)) {
     if (!op.stops_gradient && any_varied(accessed(op, 1), op)) mark_varied(accessed(op), op);
   } else if (is_black_box(op)) {
     if (!has_varied_input(op)) return;
     vary_results();
     mark_varied(floating_effects(op).writes, op);
+    // The bits of a number may be kept in an integer, as by `atomicMax`.
+    if (llvm::any_of(op.operands(),
+                     [&](const Value* v) { return v->type->is_int() && varied_.contains(v); }))
+      mark_varied(effects_.of_itself(op).writes, op);
   } else if (passes_derivatives(op)) {
     if (llvm::any_of(op.operands(), [&](const Value* v) { return varied_.contains(v); }))
       vary_results();
@@ -241,7 +245,7 @@ void Activity::propagate_useful(const Op& op) {
     if (useful_channels_.contains(channel_of(op))) use_operands();
   } else if (op.is(OpKind::Pop)) {
     if (result_is_useful) changed_ |= useful_channels_.insert(channel_of(op)).second;
-  } else if (op.is(OpKind::Copy)) {
+  } else if (op.is(OpKind::Copy) || op.is(OpKind::Transfer)) {
     if (any_useful(accessed(op), op)) mark_useful(accessed(op, 1), timeline_.when(op).last);
   } else if (is_black_box(op)) {
     const Effects effects = floating_effects(op);
@@ -270,6 +274,7 @@ PlaceSet Activity::shadow_writes(const Op& op) const {
     return found->second & given;
   }
   if (op.is(OpKind::Accumulate) && !is_active(op.operand(1))) return {};
+  if (op.is_collective() || op.is(OpKind::Launch)) return {};
   if (op.is_stack_access()) return is_active(channel_of(op)) ? accessed(op) : PlaceSet();
   if (op.is(OpKind::TapeAllocate)) return is_active(op.result()) ? accessed(op) : PlaceSet();
   if (op.is(OpKind::Free)) {
@@ -299,6 +304,8 @@ PlaceSet Activity::shadow_writes(const Op& op) const {
       written |= memory_.writable(operand, type) & mirrored_;
   } else {
     const PlaceSet all = effects_.of_itself(op).writes;
+    if (op.is(OpKind::Transfer))
+      return live_derivatives(accessed(op), op) | (accessed(op) & mirrored_);
     written |= op.is(OpKind::Opaque) ? all & mirrored_ : all;
   }
   return live_derivatives(written, op) | (written & mirrored_);
@@ -344,9 +351,13 @@ void Activity::propagate_demand(const Op& op) {
   } else if (op.is_address() || op.is(OpKind::Cast)) {
     if (gives_active && op.result()->type->is_pointer()) mark(demanded_, op.operand(0));
   } else if (op.is(OpKind::Load) || op.is(OpKind::VectorData)) {
-    if (!gives_active) return;
+    if (!gives_active && written.empty()) return;
     mark(demanded_, op.operand(0));
     if (op.result()->type->is_pointer()) changed_ |= (mirrored_ |= accessed(op) & shadowable_);
+  } else if (op.is(OpKind::Transfer)) {
+    if (written.empty()) return;
+    mark(demanded_, op.operand(0));
+    if (!op.stops_gradient && any_varied(accessed(op, 1), op)) mark(demanded_, op.operand(1));
   } else if (!written.empty() && !op.is(OpKind::Opaque) && !op.is(OpKind::Call)) {
     for (const Value* operand : op.operands())
       if (operand->type->is_pointer()) mark(demanded_, operand);

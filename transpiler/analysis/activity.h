@@ -72,6 +72,7 @@ class Activity {
   // activity_errors.cpp
   void check(const Op& op) const;
   void check_access(const Op& op) const;
+  void check_transfer(const Op& op) const;
   void check_opaque(const Op& op) const;
   void check_rule(const Op& call) const;
   [[noreturn]] void refuse_unshadowed(unsigned place, const Op& read) const;

@@ -61,6 +61,26 @@ void Activity::check(const Op& op) const {
                      {{nullptr, "copy it instead"}});
   }
   if (op.is_access() || op.is(OpKind::VectorData)) check_access(op);
+  if (op.is(OpKind::Transfer)) check_transfer(op);
+}
+
+void Activity::check_transfer(const Op& op) const {
+  const Type* type = op.operand(0)->pointee();
+  if (contains(type, Type::Kind::Pointer) || accessed(op).intersects(mirrored_)) {
+    throw InputError(op.location,
+                     "cannot differentiate a copy, to or from the device, of pointers to "
+                     "numbers that carry derivatives",
+                     {{nullptr, "pass the pointers, or their struct, to the kernel by value"}});
+  }
+  if (!only_float_in(type)) {
+    throw InputError(
+        op.location, "cannot differentiate this " + op.text + ": the type of its data is not known",
+        {{nullptr,
+          "pass pointers to one type, whose floating numbers all have one precision, and a "
+          "multiple of its size"}});
+  }
+  for (const unsigned id : live_derivatives(accessed(op, 1), op) - shadowable_)
+    if (is_nullable(op.operand(1))) refuse_unshadowed(id, op);
 }
 
 void Activity::check_access(const Op& op) const {

@@ -1,4 +1,5 @@
 #include "transpiler/analysis/affine.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -8,6 +9,22 @@ std::int64_t scalars_in(const Type* type) {
 }
 
 int depth_of(const Op* op) { return op ? 1 + depth_of(op->parent_op()) : 0; }
+
+/// An index of a thread or a block is at least 0, and an extent at least 1.
+bool is_non_negative_in_any_grid(const Polynomial& p) {
+  std::int64_t least = p.constant_term();
+  for (const auto& [product, factor] : p.terms()) {
+    if (product.empty()) continue;
+    bool may_be_zero = false;
+    for (const Value* part : product) {
+      const Op* op = part->defined_by(OpKind::GridValue);
+      if (!op || factor < 0) return false;
+      may_be_zero |= op->index < BlockExtent || op->index == ThreadNumber;
+    }
+    least += may_be_zero ? 0 : factor;
+  }
+  return least >= 0;
+}
 
 }  // namespace
 
@@ -31,11 +48,15 @@ Polynomial Polynomial::of(Value* value) {
       const auto is_small = [](const auto& term) { return std::abs(term.second) < largest * 1024; };
       if (product.terms_.size() <= 16 && llvm::all_of(product.terms_, is_small)) return product;
     }
-    Polynomial single;
-    single.add_term({v}, 1);
-    return single;
+    return single(v);
   };
   return expand(expand, value, 0);
+}
+
+Polynomial Polynomial::single(Value* value) {
+  Polynomial p;
+  p.add_term({value}, 1);
+  return p;
 }
 
 void Polynomial::add_term(const Product& product, std::int64_t factor) {
@@ -96,6 +117,12 @@ Element element_at(Value* pointer) {
   return element;
 }
 
+OpKind opposite(OpKind comparison) {
+  static constexpr OpKind opposites[] = {OpKind::Ne, OpKind::Eq, OpKind::Ge,
+                                         OpKind::Gt, OpKind::Le, OpKind::Lt};
+  return opposites[static_cast<int>(comparison) - static_cast<int>(OpKind::Eq)];
+}
+
 Op* counted_by(const Value* value) {
   Op* loop = value->argument_of ? value->argument_of->parent : nullptr;
   return loop && loop->is(OpKind::For) && value->index == 0 ? loop : nullptr;
@@ -110,7 +137,8 @@ bool is_non_negative(const Polynomial& p) {
       counter = v;
     return false;
   });
-  const auto parts = counter ? p.split(counter) : std::nullopt;
+  if (!counter) return is_non_negative_in_any_grid(p);
+  const auto parts = p.split(counter);
   if (!parts || !parts->first.is_constant()) return false;
   const Op* loop = counted_by(counter);
   const Polynomial bound = parts->first.constant_term() > 0

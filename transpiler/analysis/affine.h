@@ -16,6 +16,8 @@ class Polynomial {
   Polynomial() = default;
   explicit Polynomial(std::int64_t number);
   static Polynomial of(Value* value);
+  /// Just `value`, whatever it is made of.
+  static Polynomial single(Value* value);
 
   Polynomial operator+(const Polynomial& other) const;
   Polynomial operator-(const Polynomial& other) const { return *this + other * Polynomial(-1); }
@@ -44,6 +46,9 @@ Element element_at(Value* pointer);
 
 /// Whether `p >= 0` is sure wherever the loops whose counters it names are running.
 bool is_non_negative(const Polynomial& p);
+
+/// The comparison of integers that is true when this one is not.
+OpKind opposite(OpKind comparison);
 
 /// The loop that `value` is the counter of, or null.
 Op* counted_by(const Value* value);

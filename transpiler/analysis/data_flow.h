@@ -11,9 +11,12 @@ inline void for_each_handover(const Op& op, llvm::function_ref<void(Value*, Valu
     visit(op.operand(1), op.result());
     visit(op.operand(2), op.result());
   }
-  if (op.is(OpKind::Call))
-    for (const auto& argument : op.callee->body.arguments)
-      visit(op.operand(argument->index), argument.get());
+  // A Launch has a callee while it is printed, whose arguments come last.
+  if (op.is(OpKind::Call) || (op.is(OpKind::Launch) && op.callee)) {
+    const auto& arguments = op.callee->body.arguments;
+    for (const auto& argument : arguments)
+      visit(op.operands().take_back(arguments.size())[argument->index], argument.get());
+  }
   for (std::size_t i = 0; i < op.results.size(); ++i) {
     if (op.is(OpKind::Call)) visit(op.callee->results()[i], op.result(i));
     if (op.is(OpKind::If))

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "transpiler/analysis/affine.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 
@@ -49,6 +50,8 @@ Effects EffectAnalysis::of_itself(const Op& op) const {
   const auto owned = [&](std::size_t i) { return points_to_.owned(op.operand(i)); };
   switch (op.kind) {
     case OpKind::Load:
+      if (op.takes) effects.writes = accessed(0);
+      [[fallthrough]];
     case OpKind::VectorData:
     case OpKind::VectorSize:
     case OpKind::VectorCapacity:
@@ -76,6 +79,24 @@ Effects EffectAnalysis::of_itself(const Op& op) const {
     case OpKind::Copy:
       effects.writes = accessed(0);
       effects.reads = accessed(1);
+      break;
+    case OpKind::Transfer:
+      effects.writes = accessed(0);
+      effects.reads = op.adds ? accessed(0) | accessed(1) : accessed(1);
+      effects.writes.set(PointsTo::world);
+      break;
+    case OpKind::Barrier:
+      effects.reads = effects.writes = written_by_other_threads(op);
+      [[fallthrough]];
+    case OpKind::Vote:
+    case OpKind::Shuffle:
+      effects.writes.set(PointsTo::world);
+      break;
+    case OpKind::Launch:
+      // While it is printed, it has no body to say what it touches.
+      for (const Value* operand : op.body().empty() ? op.operands() : llvm::ArrayRef<Value*>())
+        effects.writes |= points_to_.reachable(operand);
+      effects.writes.set(PointsTo::world);
       break;
     case OpKind::Free:
       effects.writes = owned(0);
@@ -126,6 +147,28 @@ Effects EffectAnalysis::of_opaque(const Op& op) const {
   effects.reads.set(PointsTo::world);
   effects.writes.set(PointsTo::world);
   return effects;
+}
+
+/// To one thread, it is at a barrier that the others read and write.
+const PlaceSet& EffectAnalysis::written_by_other_threads(const Op& barrier) const {
+  const Region* kernel = kernel_of(barrier);
+  if (!kernel) kernel = &barrier.parent->owner().body;
+  const auto [entry, is_new] = written_in_kernels_.try_emplace(kernel);
+  if (!is_new) return entry->second;
+  walk(*kernel, [&](Op& op) {
+    for (const unsigned id : op.is(OpKind::Barrier) ? PlaceSet() : of_itself(op).writes)
+      if (!is_thread_private(points_to_[id])) entry->second.set(id);
+  });
+  return entry->second;
+}
+
+bool is_thread_private(const Place& place) {
+  if (place.origin == Place::Origin::Allocation)
+    return !place.owner->op->is(OpKind::Shared) && kernel_of(*place.owner->op);
+  if (place.origin != Place::Origin::Parameter || place.is_indirect) return false;
+  const Function& root = *place.owner->argument_of->function;
+  return root.target != Target::Host &&
+         root.parameters[place.owner->index].passing == Parameter::Passing::Object;
 }
 
 bool ends_at_pause(const Op& local) {

@@ -28,10 +28,15 @@ class EffectAnalysis {
 
  private:
   Effects of_opaque(const Op& op) const;
+  const PlaceSet& written_by_other_threads(const Op& barrier) const;
 
   PointsTo points_to_;
   std::map<const Function*, Effects> functions_;
+  mutable std::map<const Region*, PlaceSet> written_in_kernels_;
 };
+
+/// Whether each thread that can reach `place` has a copy of its own.
+bool is_thread_private(const Place& place);
 
 /// Whether a Local of a pullback ends with the forward sweep, as it cannot move to the tape.
 bool ends_at_pause(const Op& local);

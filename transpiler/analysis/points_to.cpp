@@ -182,6 +182,7 @@ void PointsTo::propagate(const Op& op) {
       store(op.operand(1), stored_in(op.operand(0)));
       [[fallthrough]];
     case OpKind::Copy:
+    case OpKind::Transfer:
       store(op.operand(0), stored_in(op.operand(1)));
       break;
     case OpKind::Push:

@@ -2,6 +2,7 @@
 
 #include "transpiler/derive/recast_arguments.h"
 #include "transpiler/derive/separate_lanes.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -104,6 +105,10 @@ class Batcher {
     const bool gives_lanes = !op.results.empty() && layout_.is_batched(op.result());
     if (op.is(OpKind::Store) || op.is(OpKind::Accumulate)) {
       if (layout_.is_batched(op.operand(0))) widen_operand(op, 1);
+    } else if (op.is(OpKind::Transfer)) {
+      for (std::size_t i = 0; op.linear && i < 2; ++i) widen_operand(op, i);
+    } else if (op.is(OpKind::Shuffle)) {
+      if (gives_lanes) widen_operand(op, 0);
     } else if (op.is(OpKind::Push)) {
       if (pushes_.contains(&op)) widen_operand(op, 1);
     } else if (op.is_comparison() &&
@@ -119,7 +124,7 @@ class Batcher {
     widen(op.result());
     // A local that fitted on the stack may no longer.
 
-    if (op.is(OpKind::Local) && op.operands().empty() &&
+    if (op.is(OpKind::Local) && op.operands().empty() && !kernel_of(op) &&
         op.result()->pointee()->size > largest_on_stack)
       op.add_operand(constant(int_type(), 1));
   }

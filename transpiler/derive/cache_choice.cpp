@@ -1,8 +1,10 @@
 #include "transpiler/derive/cache_choice.h"
 
 #include "transpiler/analysis/affine.h"
+#include "transpiler/analysis/rivals.h"
 #include "transpiler/derive/fuse_sweeps.h"
 #include "transpiler/derive/min_cut.h"
+#include "transpiler/ir/device.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -11,11 +13,13 @@ namespace {
 /// Collects the addresses made from `pointer`, and says whether only Recalls use them.
 bool is_only_recalled(const Value* pointer, std::vector<const Value*>& addresses) {
   addresses.push_back(pointer);
-  return llvm::all_of(pointer->users, [&](const Op* user) {
-    const bool derives =
-        user->is_address() || (user->is(OpKind::Cast) && user->result()->type->is_pointer());
-    return user->is(OpKind::Recall) || (derives && is_only_recalled(user->result(), addresses));
-  });
+  bool holds = true;
+  for (const Op* user : pointer->users) {
+    const bool derives = user->is_address() || (user->is(OpKind::Select) && kernel_of(*user)) ||
+                         (user->is(OpKind::Cast) && user->result()->type->is_pointer());
+    holds &= user->is(OpKind::Recall) || (derives && is_only_recalled(user->result(), addresses));
+  }
+  return holds;
 }
 
 }  // namespace
@@ -23,7 +27,8 @@ bool is_only_recalled(const Value* pointer, std::vector<const Value*>& addresses
 bool dies_before_backward_sweep(const Program& program, const PointsTo& memory, unsigned place) {
   const Op* source = memory[place].owner ? memory[place].owner->op : nullptr;
   if (!source || source->shadow || source->kept) return false;
-  if (source->is(OpKind::Local)) return !holds_both_sweeps(program, *source->parent);
+  if (source->is(OpKind::Local) || source->is(OpKind::Shared))
+    return !holds_both_sweeps(program, *source->parent);
   if (!source->is(OpKind::TapeAllocate)) return false;
   for (const unsigned tape : memory.targets(source->operand(0)))
     if (tape != place && dies_before_backward_sweep(program, memory, tape)) return true;
@@ -38,6 +43,10 @@ CacheChoice::CacheChoice(const Program& program, bool recompute)
       primal_work_(live_ops(program, [](const Op& op) { return !op.backward; })) {
   walk(program, [&](Op& op) {
     std::vector<const Value*> addresses;
+    if (op.refilled && launch_of(*op.parent)) {
+      is_only_recalled(op.result(), addresses);
+      into_later_.insert_range(addresses);
+    }
     if (!op.is_allocation() || !op.shadow || holds_both_sweeps(program, *op.parent) ||
         !without_extents(op.result()->pointee())->is_plain ||
         !is_only_recalled(op.result(), addresses))
@@ -61,12 +70,14 @@ bool CacheChoice::is_still_there(const Op& read) {
   if (is_new) {
     // The backward sweep only changes adjoints, and puts vectors back as they were.
     walk(scope, [&](Op& op) {
-      for (const unsigned place : op.backward ? PlaceSet() : effects_.of_itself(op).writes)
+      const bool is_harmless = op.backward || op.is(OpKind::Barrier);
+      for (const unsigned place : is_harmless ? PlaceSet() : effects_.of_itself(op).writes)
         last_write[place] = timeline_.position(op).first;
     });
   }
   const int first_read = timeline_.when(read, &scope).first;
   for (const unsigned place : effects_.of_itself(read).reads) {
+    if (is_shared_memory(memory[place]) && memory[place].owner->op->refilled) continue;
     if (last_write[place] >= first_read || dies_before_backward_sweep(program_, memory, place))
       return false;
   }
@@ -88,13 +99,38 @@ bool CacheChoice::is_invariant(const Value* value, const Op& loop, int depth) {
 bool CacheChoice::can_recompute(const Value* value) {
   const Op* op = value->op;
   if (into_later_.contains(value)) return true;
-  if (!op || !recompute_) return false;
+  // On a GPU arithmetic is cheap, and a thread has little room.
+  const bool on_device = op && kernel_of(*op);
+  if (!op || !(recompute_ || on_device)) return false;
   if (op->is_read()) return is_still_there(*op);
+  if (on_device) return op->regions.empty() ? op->is_pure() : can_repeat_control(value);
   // A transcendental that the primal computes anyway costs less to store than to repeat.
   if (op->is(OpKind::Opaque) && !is_cheap_math(*op) && !is_shape_query(*op) &&
       primal_work_.contains(op))
     return false;
   return op->is_pure();
+}
+
+/// A loop that computes is repeated only to save a cache for which a thread may have no room.
+bool CacheChoice::can_repeat_control(const Value* value) {
+  Slice slice(*value->op);
+  slice.add(value->op->result(value->index));
+  bool loops = false;
+  bool computes = false;
+  for (const Op* op : slice.ops()) {
+    if (op->backward ||
+        (op->regions.empty() && !op->is_pure() && !(op->is_read() && is_still_there(*op))))
+      return false;
+    loops |= op->is_loop();
+    computes |= op->regions.empty() && op->result()->type->is_real();
+  }
+  bool is_in_loop = false;
+  for (const Region* region = value->region();
+       region->parent && !holds_both_sweeps(program_, *region); region = region->parent->parent)
+    is_in_loop |= region->parent->is_loop();
+  if (loops && computes && (!is_in_loop || launch_of(*value->region()))) return false;
+  slices_.emplace(value, std::move(slice));
+  return true;
 }
 
 /// Bytes, times a guess at how often they are stored.
@@ -136,7 +172,9 @@ llvm::DenseSet<const Value*> CacheChoice::choose(llvm::ArrayRef<Value*> needed,
       graph.add_source(node);
       continue;
     }
-    for (const Value* operand : values[node]->op->operands())
+    const Op& op = *values[node]->op;
+    for (const Value* operand :
+         op.regions.empty() ? op.operands() : slice_for(values[node]).inputs().getArrayRef())
       if (!is_free(operand)) graph.add_edge(node_of(operand), node);
   }
   llvm::DenseSet<const Value*> stored;

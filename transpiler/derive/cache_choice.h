@@ -4,6 +4,7 @@
 
 #include "transpiler/analysis/effects.h"
 #include "transpiler/analysis/timeline.h"
+#include "transpiler/ir/slice.h"
 
 namespace adjoin {
 
@@ -29,11 +30,14 @@ class CacheChoice {
   bool is_still_there(const Op& read);
   /// Whether `value` takes the same values in every iteration of `loop`, a For around it.
   bool is_invariant(const Value* value, const Op& loop, int depth = 0);
+  /// For the result of a branch or a loop that `choose` may leave to be computed again: how.
+  const Slice& slice_for(const Value* value) const { return slices_.at(value); }
   const EffectAnalysis& effects() const { return effects_; }
 
  private:
   bool can_recompute(const Value* value);
 
+  bool can_repeat_control(const Value* value);
   const Region& scope_of(const Op& op) const;
   std::int64_t cost_of(const Value* value);
 
@@ -46,6 +50,7 @@ class CacheChoice {
   llvm::DenseSet<const Value*> into_later_;  // Pointers into those, which cannot be stored.
   std::map<const Region*, std::vector<int>> last_writes_;
   std::map<const Op*, PlaceSet> loop_writes_;
+  std::map<const Value*, Slice> slices_;
 };
 
 }  // namespace adjoin

@@ -1,6 +1,7 @@
 #include "transpiler/derive/cache_storage.h"
 
 #include "transpiler/analysis/affine.h"
+#include "transpiler/analysis/thread_bounds.h"
 #include "transpiler/derive/fuse_sweeps.h"
 
 namespace adjoin {
@@ -57,6 +58,11 @@ std::string explain(const Value* value) {
   return stem_of(value) + (place ? " at line " + std::to_string(place->line) : "") + ", " + why;
 }
 
+std::string array_name(const Value* value) {
+  return value->defined_by(OpKind::TapeAllocate) ? value->name + "_rows"
+                                                 : "saved_" + stem_of(value);
+}
+
 /// Counting from 1 wastes one element, and reads better than subtracting it.
 Value* first_index(const Op& loop) {
   Value* low = loop.operand(0);
@@ -87,23 +93,15 @@ Value* flat_index(const Builder& builder, llvm::ArrayRef<const Op*> loops) {
 }  // namespace
 
 CacheStorage::CacheStorage(Program& program, const BackwardFunctions& backward, CacheChoice& choice)
-    : program_(program), choice_(choice), pushes_(last_channel(program)) {
+    : program_(program),
+      choice_(choice),
+      twins_(twin_regions(program)),
+      pushes_(last_channel(program)) {
   for (const auto& [forward, twin] : backward) {
     twins_[&forward->body] = &twin->body;
     tapes_[&forward->body] = forward->body.arguments.back().get();
     tapes_[&twin->body] = twin->body.argument(0);
   }
-  llvm::DenseMap<std::int64_t, const Op*> twins;
-  walk(program, [&](Op& op) {
-    if (op.backward && !op.regions.empty() && op.index > 0) twins[op.index] = &op;
-  });
-  walk(program, [&](Op& op) {
-    const Op* twin =
-        op.backward || op.regions.empty() || op.index <= 0 ? nullptr : twins.lookup(op.index);
-    if (!twin) return;
-    twins_[&op.body()] = &twin->body();
-    if (op.is(OpKind::If)) twins_[op.regions[0].get()] = twin->regions[0].get();
-  });
 }
 
 Value* CacheStorage::tape_for(const Region& region) {
@@ -148,7 +146,13 @@ Value* CacheStorage::carry(Value* value, Op* before) {
   save.location = origin_of(value);
   save.backward = false;
   const Builder restore(before);
-  Value* restored = nullptr;
+  Op* launch = launch_of(*value->region());
+  Value* restored = launch ? carry_across_launch(value, *launch, save, restore) : nullptr;
+  if (launch) forget_original_kernel(*launch);
+  if (restored) {
+    restored->name = value->name;
+    return restored;
+  }
   if (const auto loops = dimensions_for(value); !loops.empty()) {
     restored = carry_in_array(value, loops, save, restore);
   } else if (const Region* scope = scope_without_loops(value->region())) {
@@ -185,26 +189,15 @@ Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> nest, cons
   const bool is_small = scope && fixed_size > 0 && fixed_size <= fits_on_stack;
   if (is_small) outside = outside.at(scope->ancestor_of(nest[0]));
   const bool is_at_hand = holds_both_sweeps(program_, outside.region());
-  Op* allocation = nullptr;
-  std::string size = std::to_string(value->type->size);
+  Value* array = nullptr;
   if (is_small) {
-    allocation = outside.local(array_of(value->type, fixed_size), "")->op;
-    size = std::to_string(value->type->size * fixed_size);
+    array = outside.local(array_of(value->type, fixed_size), array_name(value));
+    array->op->comment =
+        explain(value) + ": " + std::to_string(value->type->size * fixed_size) + " bytes";
   } else {
-    allocation = outside.make(is_at_hand ? OpKind::Local : OpKind::TapeAllocate, {},
-                              pointer_to(value->type));
-    allocation->cache = is_at_hand;
-    if (!is_at_hand) allocation->add_operand(tape_for(outside.region()));
-    for (Value* length : lengths) {
-      size += " * $" + std::to_string(allocation->operands().size());
-      allocation->add_operand(length);
-    }
+    array = allocate_array(value, lengths, outside);
   }
-  allocation->comment = explain(value) + ": " + size + " bytes";
-  Value* array = allocation->result();
-  array->name =
-      value->defined_by(OpKind::TapeAllocate) ? value->name + "_rows" : "saved_" + stem_of(value);
-  if (allocation->operands().empty()) array = outside.decay(array);
+  if (is_small) array = outside.decay(array);
 
   llvm::SmallVector<const Op*> twins;
   for (const Op* loop : loops) twins.push_back(twin_of(loop->body()).parent);
@@ -213,6 +206,65 @@ Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> nest, cons
              value);
   if (!is_at_hand) array = carry(array, twin_of(nest[0]->body()).parent);
   return restore.load(restore.offset(array, flat_index(restore, twins)));
+}
+
+Value* CacheStorage::allocate_array(const Value* value, llvm::ArrayRef<Value*> lengths,
+                                    const Builder& builder) {
+  const bool is_at_hand = holds_both_sweeps(program_, builder.region());
+  Op* allocation =
+      builder.make(is_at_hand ? OpKind::Local : OpKind::TapeAllocate, {}, pointer_to(value->type));
+  allocation->cache = is_at_hand;
+  if (!is_at_hand) allocation->add_operand(tape_for(builder.region()));
+  std::string size = std::to_string(value->type->size);
+  for (Value* length : lengths) {
+    size += " * $" + std::to_string(allocation->operands().size());
+    allocation->add_operand(length);
+  }
+  allocation->comment = explain(value) + ": " + size + " bytes";
+  allocation->result()->name = array_name(value);
+  return allocation->result();
+}
+
+/// Threads are the last dimension, so that a warp's elements are adjacent.
+Value* CacheStorage::carry_across_launch(Value* value, Op& launch, const Builder& save,
+                                         const Builder& restore) {
+  ThreadBounds bounds(launch.body(), true);
+  llvm::SmallVector<const Op*> loops;
+  Values lengths;
+  for (const Op* op = value->region()->parent; op != &launch; op = op->parent_op()) {
+    if (!op->is_loop()) continue;
+    loops.insert(loops.begin(), op);
+    lengths.insert(lengths.begin(), op->is(OpKind::For) ? bounds.most_iterations(*op) : nullptr);
+    if (!lengths.front()) return nullptr;
+  }
+  const Builder host = save.at(&launch);
+  Value* threads = constant(long_type(), 1);
+  for (int axis = axis_count; axis-- > 0;)
+    threads = host.mul(threads, host.cast(extent_of(launch, axis), long_type()));
+  if (threads->op && threads->name.empty()) threads->name = "grid_threads";
+  Values counts = lengths;
+  counts.push_back(threads);
+  Value* array = allocate_array(value, counts, host);
+  array->op->space = Space::Device;
+
+  const auto element = [&](const Builder& b, bool is_twin) {
+    const auto from_host = [&](Value* each) {
+      const bool is_at_hand = each->is_constant() || holds_both_sweeps(program_, *each->region());
+      return is_twin && !is_at_hand
+                 ? carry(each, twin_of(*each->region()).ancestor_of(b.position()))
+                 : each;
+    };
+    Value* row = zero(long_type());
+    for (const auto& [i, forward] : llvm::enumerate(loops)) {
+      const Op& loop = is_twin ? *twin_of(forward->body()).parent : *forward;
+      row = b.add(i == 0 ? row : b.mul(row, from_host(lengths[i])),
+                  b.cast(b.sub(loop.body().argument(0), loop.operand(0)), long_type()));
+    }
+    Value* start = b.mul(row, grid_value(b, ThreadCount));
+    return b.offset(from_host(array), b.add(start, grid_value(b, ThreadNumber)));
+  };
+  save.store(element(save, false), value);
+  return restore.load(element(restore, true));
 }
 
 /// Pushes come last in a region and pops first in its twin, so that they nest like the regions.

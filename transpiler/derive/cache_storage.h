@@ -27,6 +27,9 @@ class CacheStorage {
   const Region* scope_without_loops(const Region* region) const;
   Value* carry_in_array(Value* value, llvm::ArrayRef<Op*> nest, const Builder& save,
                         const Builder& restore);
+  /// Null if the host cannot tell how often a thread may get to `value`.
+  Value* carry_across_launch(Value* value, Op& launch, const Builder& save, const Builder& restore);
+  Value* allocate_array(const Value* value, llvm::ArrayRef<Value*> lengths, const Builder& builder);
   Value* carry_on_tape(Value* value);
 
   Program& program_;

@@ -37,6 +37,7 @@ Entry add_entry(Program& program, const Request& request) {
   Entry entry{request, {}, {}, nullptr, {}};
   Function& root = program.add_function(request.name);
   root.location = request.location;
+  root.target = request.target;
   for (const Function* function : reachable_functions(*request.primal))
     root.order = std::max(root.order, function->order + 1);
   program.exact = request.exact;

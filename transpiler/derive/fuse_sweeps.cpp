@@ -4,6 +4,7 @@
 
 #include "transpiler/analysis/effects.h"
 #include "transpiler/derive/shadow_objects.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -41,7 +42,10 @@ class Fuser {
     bool changed = false;
     for (Op* twin : twins) {
       Op* op = forward.lookup(twin->index);
-      if (!op || (op->is_loop() && !op->independent) || !bring_together(*op, *twin)) continue;
+      // The sweeps run on different streams, and the host waits once between them.
+      if (!op || (op->is_loop() && !op->independent) || starts_device_work(*op) ||
+          !bring_together(*op, *twin))
+        continue;
       merge(*op, *twin);
       for (const auto& region : op->regions) fuse_within(*region);
       changed = true;

@@ -1,7 +1,10 @@
 #include "transpiler/derive/independent_loops.h"
 
 #include "transpiler/analysis/dependence.h"
+#include "transpiler/analysis/ownership.h"
 #include "transpiler/derive/shadow_objects.h"
+#include "transpiler/device/shared_memory.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -19,6 +22,7 @@ class Independence {
   bool holds_for(const Op& loop) const {
     for (std::size_t i = 0; i < loop.results.size(); ++i)
       if (loop.result(i)->linear && !is_sum(loop, i)) return false;
+    if (starts_device_work(loop)) return false;
     PlaceSet written;
     bool keeps_shadows = true;
     walk(loop.body(), [&](Op& op) {
@@ -78,6 +82,15 @@ class Independence {
     llvm::copy_if(found->second, std::back_inserter(inside),
                   [&](const Op* op) { return encloses(&loop, op); });
     if (llvm::all_of(inside, [](const Op* op) { return op->is(OpKind::Accumulate); })) return true;
+    if (memory_[place].owner && memory_[place].owner->defined_by(OpKind::Shared))
+      return is_rewritten_in_each_iteration(loop, found->second, timeline_);
+    // Past a barrier, a thread may read what another wrote in an earlier iteration.
+    if (!is_thread_private(memory_[place]) &&
+        has_inside(loop, [](const Op& op) { return op.is(OpKind::Barrier); })) {
+      const Region* kernel = kernel_of(loop);
+      return kernel && llvm::all_of(inside, std::mem_fn(&Op::is_access)) &&
+             is_owned({inside}, *kernel, Uniformity(*kernel, effects_), &loop);
+    }
     if (touch_distinct_elements(loop, inside)) return true;
     Value* owner = memory_[place].owner;
     return memory_[place].origin == Place::Origin::Allocation && owner->op->zeroed &&

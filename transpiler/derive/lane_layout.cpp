@@ -67,7 +67,9 @@ void LaneLayout::propagate(const Op& op) {
     if (is_batched(channel_of(op)) && (op.is(OpKind::Pop) || value->type->is_pointer())) add(value);
   } else if (op.is(OpKind::Store) || op.is(OpKind::Accumulate) || op.is(OpKind::VectorSwap)) {
     add_if_either(op.operand(1), op.operand(0));
-  } else if (derives_pointer(op) || op.is(OpKind::Load)) {
+  } else if (op.is(OpKind::Transfer)) {
+    add_if_either(op.operand(1), op.operand(0));
+  } else if (derives_pointer(op) || op.is(OpKind::Load) || op.is(OpKind::Shuffle)) {
     add_if_either(op.operand(0), op.result());
   } else if (op.is_pure() && op.result()->type->is_real() &&
              llvm::any_of(op.operands(), [&](const Value* v) { return is_batched(v); })) {
@@ -109,7 +111,8 @@ void LaneLayout::constrain(const Op& op) {
     join(op.is(OpKind::Push) ? op.operand(1) : op.result(), popped_[channel_of(op)]);
   if (op.is(OpKind::Allocate) && is_batched(op.result()) && op.result()->pointee()->is_void())
     forced_apart_.emplace_back(op.result(), &op);
-  if (op.is(OpKind::Opaque))
+  if (op.is(OpKind::Transfer)) join(op.operand(0), op.operand(1));
+  if (op.is(OpKind::Opaque) || op.is(OpKind::Transfer))
     for (const Value* operand : op.operands()) stepped_.push_back(operand);
   if (op.operands().empty() || !is_batched(op.operand(0)) || !op.operand(0)->type->is_pointer())
     return;

@@ -6,7 +6,9 @@
 #include "transpiler/derive/rule_expansion.h"
 #include "transpiler/derive/shadow_objects.h"
 #include "transpiler/derive/unused_slopes.h"
+#include "transpiler/device/shared_memory.h"
 #include "transpiler/ir/clone.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -32,6 +34,8 @@ class Linearizer {
     for (Op* op : body) visit(*op);
     boundary.leave(root.results().empty() ? nullptr : derivative(root.results()[0]));
     for (Function* function : llvm::drop_begin(functions_)) visit(*function);
+    for (const Region* kernel : kernels_of(program_))
+      place_dynamic_shadows(*kernel, std::max(entry_.request.width, 1U));
     // Rules replace their calls only now, as the analysis knows the old values.
     for (const auto& [call, value] : replaced_) {
       if (value)
@@ -122,6 +126,7 @@ class Linearizer {
     if (op.is(OpKind::Call)) return visit_call(op);
     if (op.is(OpKind::Opaque) && op.external->rule) return visit_rule(op);
     if (op.is_stack_access()) return visit_stack(op, after);
+    if (op.is(OpKind::Transfer)) return visit_transfer(op, after);
     if (op.results.empty()) return visit_effect(op, after);
     define(op.result(),
            op.result()->type->is_pointer() ? shadow_of(op, after) : tangent_of(op, after));
@@ -193,6 +198,16 @@ class Linearizer {
       adopt(op.result(), twin->add_result(type));
   }
 
+  void visit_transfer(const Op& op, const Builder& b) {
+    Value* to = derivative(op.operand(0));
+    Value* from = op.stops_gradient ? zero(op.operand(1)->type) : derivative(op.operand(1));
+    if (to->is_constant() || (op.adds && from->is_constant())) return;
+    Op* twin = b.make_like(op, op.operands());
+    twin->set_operand(0, to);
+    twin->set_operand(1, from);
+    twin->linear = true;
+  }
+
   Value* tangent_of(const Op& op, const Builder& b) {
     const Type* type = op.result()->type;
     const auto linear = [&](OpKind kind, llvm::ArrayRef<Value*> operands) {
@@ -223,11 +238,20 @@ class Linearizer {
         return scaled(OpKind::Div,
                       linear(OpKind::Sub, {d(0), scaled(OpKind::Mul, d(1), op.result())}),
                       op.operand(1));
+      case OpKind::Shuffle: {
+        if (d(0)->is_constant()) return d(0);
+        Op* twin = b.make_like(op, op.operands());
+        twin->set_operand(0, d(0));
+        twin->linear = twin->result()->linear = true;
+        twin->result()->name.clear();
+        return twin->result();
+      }
       case OpKind::Load:
         return through_shadow(op.operand(0), b, zero(type),
                               [&](const Builder& where, Value* shadow) {
                                 Value* tangent = where.linear(OpKind::Load, {shadow}, type);
                                 tangent->op->unaligned = op.unaligned;
+                                tangent->op->takes = op.takes;
                                 return tangent;
                               });
       default:
@@ -243,6 +267,7 @@ class Linearizer {
       Op* shadow = b.make_like(op, op.operands());
       if (op.is(OpKind::TapeAllocate)) shadow->set_operand(0, derivative(op.operand(0)));
       shadow->comment.clear();
+      if (op.is(OpKind::Shared)) shadow->text.clear();
       shadow->zeroed = shadow->shadow = true;
       shadow->result()->name.clear();
       return shadow->result();

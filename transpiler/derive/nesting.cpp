@@ -19,7 +19,7 @@ bool forget_sweeps(Program& program) {
   bool changed = false;
   rewrite(program, [&](Op& op) {
     op.cache |= op.kept && !op.counts().empty();
-    for (bool* flag : {&op.shadow, &op.kept, &op.backward, &op.independent, &op.simd})
+    for (bool* flag : {&op.shadow, &op.kept, &op.backward, &op.independent, &op.simd, &op.refilled})
       changed |= std::exchange(*flag, false);
     if (!op.is_pure()) changed |= std::exchange(op.linear, false);
     changed |= expand_taped_vector(op);

@@ -5,6 +5,7 @@
 #include "transpiler/derive/cache_storage.h"
 #include "transpiler/derive/fuse_sweeps.h"
 #include "transpiler/derive/shadow_objects.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -103,11 +104,23 @@ class Planner {
   }
 
   Value* recompute(const Value* value, Op* before) {
+    if (!value->op->regions.empty()) {
+      const Slice& slice = choice_.slice_for(value);
+      Cloner cloner;
+      for (Value* input : slice.inputs()) cloner.map(input, obtain(input, before));
+      Op* copy = slice.copy(*value->op, cloner, Builder(before));
+      walk(*copy, [&](Op& op) {
+        op.location = before->location;
+        op.backward = true;
+      });
+      return copy->result(value->index);
+    }
     Values operands;
     for (Value* operand : value->op->operands()) operands.push_back(obtain(operand, before));
     Op* copy = Builder(before).make_like(*value->op, operands);
     copy->location = before->location;
     copy->backward = true;
+    if (copy->is(OpKind::Shared)) return copy->result();
     if (copy->is(OpKind::TapeAllocate)) {
       copy->erase_operand(0);
       copy->cache = true;
@@ -146,7 +159,17 @@ class Planner {
 
   /// A shadow that the forward sweep has handed around cannot die with its region, or be freed.
   void keep_alive(Op& allocation) {
-    if (allocation.is(OpKind::Local) && holds_both_sweeps(program_, *allocation.parent)) return;
+    const bool is_shared = allocation.is(OpKind::Shared);
+    if ((allocation.is(OpKind::Local) || is_shared) &&
+        holds_both_sweeps(program_, *allocation.parent))
+      return;
+    if (is_shared) {
+      throw InputError(
+          allocation.location,
+          "cannot differentiate a launch whose kernel swaps or stores pointers to "
+          "this shared memory",
+          {{nullptr, "choose between buffers with an index, as in 'buffer[current][i]'"}});
+    }
     // The shadow of a tape is kept alive in turn.
     if (allocation.is(OpKind::TapeAllocate)) return;
     Value* old = allocation.result();

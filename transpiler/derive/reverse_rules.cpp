@@ -5,6 +5,7 @@
 #include "transpiler/derive/cache_choice.h"
 #include "transpiler/derive/objects.h"
 #include "transpiler/derive/rule_calls.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -118,7 +119,16 @@ Value* keep_copy(const Builder& builder, Value* original, Value* length, const O
   copy->op->kept = true;
   copy->op->zeroed = !original->pointee()->is_real();
   copy->op->comment = "For the reverse rule of " + rule.external->name + ", as it changes later.";
-  copy_objects(builder, copy, original, length);
+  if (!rule.external->rule->on_device || !only_float_in(original->pointee())) {
+    copy_objects(builder, copy, original, length);
+    return copy;
+  }
+  copy->op->space = Space::Device;
+  copy->op->zeroed = false;
+  call_runtime(builder, "synchronize", {});  // The call may be on any stream.
+  builder.make(OpKind::Transfer, {copy, original, builder.cast(length, size_type())})->text =
+      "cudaMemcpy";
+  call_runtime(builder, "synchronize", {});
   return copy;
 }
 

@@ -2,6 +2,7 @@
 
 #include "transpiler/derive/objects.h"
 #include "transpiler/derive/rule_calls.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -140,7 +141,11 @@ void SeparateLanes::allocate(Op& op) {
 }
 
 void SeparateLanes::visit(Op& op) {
-  if (op.is(OpKind::Local) || op.is(OpKind::TapeAllocate)) return allocate(op);
+  if (is_dynamic_shared(op)) {
+    throw InputError(op.location, "under a width, dynamic shared memory must be used as one type",
+                     {{nullptr, "declare it as an array of that type"}});
+  }
+  if (op.is_allocation() && !op.is(OpKind::Allocate)) return allocate(op);
   const bool gives_pointer = !op.results.empty() && op.result()->type->is_pointer();
   if (op.is_pure() && gives_pointer) return static_cast<void>(replaced_.insert(&op));
 
@@ -191,10 +196,14 @@ void SeparateLanes::repeat_call(Op& call) {
 
   for_each_lane(call, [&](const Builder& inside, Value* lane, Values& operands) {
     const auto transfer = [&](std::size_t i, Value* length, LaneTransfer how) {
-      inside.repeat(length, [&](const Builder& body, Value* k) {
+      const auto one = [&](const Builder& body, Value* k) {
         transfer_lane(body, body.offset(operands[i], k), body.offset(call.operand(i), k), lane,
                       how);
-      });
+      };
+      if (!external.rule->on_device)
+        inside.repeat(length, one);
+      else if (how != LaneTransfer::Shape)
+        repeat_on_device(inside, length, "move_lane", one);
     };
     const auto only_adds = [&](std::size_t i) { return external.adjoint && external.only_adds[i]; };
     for (const auto& [i, length] : copied) {

@@ -1,6 +1,7 @@
 #include "transpiler/derive/split.h"
 
 #include "transpiler/analysis/data_flow.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 
@@ -59,7 +60,8 @@ void Split::propagate(const Op& op) {
   }
   if (!touches(op)) return;
   for (const auto& result : op.results) add_tangent(result.get());
-  if (op.is(OpKind::Store) || op.is(OpKind::Accumulate) || op.is(OpKind::VectorSwap))
+  if (op.is(OpKind::Store) || op.is(OpKind::Accumulate) || op.is(OpKind::VectorSwap) ||
+      op.is(OpKind::Transfer))
     add_shadows(memory_.targets(op.operand(0)));
   if (op.is(OpKind::VectorSwap)) add_shadows(memory_.targets(op.operand(1)));
   if (!op.is(OpKind::Opaque)) return;
@@ -96,6 +98,8 @@ bool Split::is_linear(const Op& op) const {
       return !is_derivative(op.operand(0)) || !is_derivative(op.operand(1));
     case OpKind::Div:
       return !is_derivative(op.operand(1));
+    case OpKind::Transfer:
+      return only_float_in(op.operand(0)->pointee()) && linear(op.operand(1));
     case OpKind::Fill:
       return op.operand(1)->is_zero();
     case OpKind::Opaque:
@@ -135,6 +139,7 @@ void Split::mark() const {
     mark_values(op.results);
     for (const auto& region : op.regions) mark_values(region->arguments);
     if (op.is_allocation() && is_derivative(op.result())) op.shadow = op.zeroed = true;
+    if (op.is(OpKind::Launch) && touches(op)) forget_original_kernel(op);
     if (!op.regions.empty() || op.is(OpKind::Yield) || op.is(OpKind::Call) || !touches(op)) return;
 
     for (std::size_t i = 0; !op.is(OpKind::Opaque) && i < op.operands().size(); ++i)
@@ -149,7 +154,8 @@ void Split::mark() const {
       op.external = external;
       op.linear = external->rule != nullptr;
     } else if (op.results.empty()) {
-      op.linear = op.is(OpKind::Fill) || (op.is_access() && op.operand(1)->type->is_real());
+      op.linear = op.is(OpKind::Fill) || op.is(OpKind::Transfer) ||
+                  (op.is_access() && op.operand(1)->type->is_real());
       op.shadow = !op.linear;
     } else {
       op.linear = op.result()->linear;

@@ -4,6 +4,7 @@
 
 #include "transpiler/derive/reverse_rules.h"
 #include "transpiler/derive/shadow_objects.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -139,8 +140,10 @@ class Transposer {
       builder.location = op->location;
       if (op->linear) {
         transpose_linear(*op, builder);
-      } else if (!has_adjoint(*op)) {
+      } else if (!has_adjoint(*op) && !mirror_barriers(*op, builder)) {
         continue;
+      } else if (op->is(OpKind::Launch)) {
+        transpose_launch(*op, builder);
       } else if (op->is(OpKind::If)) {
         transpose_branch(*op, builder);
       } else if (op->is_loop()) {
@@ -159,12 +162,48 @@ class Transposer {
     }
   }
 
+  /// The adjoint of a barrier is a barrier, also in code that has no other. Returns whether `op`
+  /// needs a twin for that, as one barrier for a block cannot stand for those of a few lanes.
+  bool mirror_barriers(const Op& op, const Builder& b) {
+    if (!kernel_of(op)) return false;
+    if (has_inside(op, is_block_barrier))
+      make_barrier(b);
+    else if (op.is(OpKind::Barrier))
+      b.make_like(op, {recall(b, op.operand(0))});
+    else
+      return has_inside(op, [](const Op& inner) { return inner.is(OpKind::Barrier); });
+    return false;
+  }
+
+  /// The backward sweep runs on the default stream, so its kernels never add to a shadow at once.
+  void transpose_launch(Op& launch, const Builder& b) {
+    Op* twin = b.make(OpKind::Launch, {});
+    for (Value* operand : launch.operands().take_front(Stream))
+      twin->add_operand(recall(b.at(twin), operand));
+    twin->add_operand(zero(launch.operand(Stream)->type));
+    twin->text = launch.text;
+    twin->used_axes = launch.used_axes;
+    pair(launch, *twin);
+    transpose(launch.body(), b.at(twin->add_region()));
+  }
+
+  void transpose_transfer(const Op& op, const Builder& b) {
+    Value* to = recall(b, op.operand(0));
+    Value* count = recall(b, op.operand(2));
+    if (!op.operand(1)->is_constant())
+      b.make_like(op, {recall(b, op.operand(1)), to, count})->adds = true;
+    if (!op.adds) b.make_like(op, {to, zero(to->type), count});
+  }
+
   void transpose_linear(const Op& op, const Builder& b) {
+    if (op.is(OpKind::Transfer)) return transpose_transfer(op, b);
     if (op.is(OpKind::Opaque)) return transpose_rule(op, b);
     if (op.is_stack_access()) return transpose_stack(op, b);
     if (op.results.empty()) return transpose_effect(op, b);
     Value* seed = adjoint(op.result());
-    if (seed->is_zero()) return;
+    // Threads that may take from one address do the same with it, so they have the same seed.
+    if (op.takes) b.make(OpKind::Store, {recall(b, op.operand(0)), seed})->linear = true;
+    if (op.takes || seed->is_zero()) return;
     if (seed->op && seed->op->backward && seed->linear && seed->name == op.result()->name)
       seed->declared |= op.result()->declared;
 
@@ -183,6 +222,15 @@ class Transposer {
         const OpKind opposite = op.is(OpKind::Broadcast) ? OpKind::SumLanes : OpKind::Broadcast;
         return add(b, op.operand(0),
                    b.change_lanes(opposite, seed, op.operand(0)->type, op.index, true));
+      }
+      case OpKind::Shuffle: {
+        Values operands = {seed};
+        for (Value* operand : op.operands().drop_front()) operands.push_back(recall(b, operand));
+        Op* twin = b.make_like(op, operands);
+        twin->reversed = !op.reversed;
+        twin->result()->name.clear();
+        twin->result()->declared = false;
+        return add(b, op.operand(0), twin->result());
       }
       case OpKind::Cast:
         return add(b, op.operand(0), b.linear(OpKind::Cast, {seed}, op.operand(0)->type));
@@ -211,7 +259,10 @@ class Transposer {
     // elements may be the same one.
     Value* seed = b.linear(OpKind::Load, {pointer}, op.operand(1)->type);
     seed->op->unaligned = op.unaligned;
-    if (op.is(OpKind::Store)) b.make_like(op, {pointer, zero(seed->type)});
+    // Several threads may have stored the same value, which must count once.
+    seed->op->takes = op.is(OpKind::Store) && kernel_of(op) && !op.unaligned &&
+                      !base_of(op.operand(0))->defined_by(OpKind::Local);
+    if (op.is(OpKind::Store) && !seed->op->takes) b.make_like(op, {pointer, zero(seed->type)});
     add(b, op.operand(1), seed);
   }
 
@@ -337,6 +388,22 @@ class Transposer {
 bool transpose(Program& program, BackwardFunctions& backward) {
   Transposer(program, backward).run();
   return true;
+}
+
+llvm::DenseMap<const Region*, const Region*> twin_regions(const Program& program) {
+  llvm::DenseMap<const Region*, const Region*> regions;
+  llvm::DenseMap<std::int64_t, const Op*> twins;
+  walk(program, [&](Op& op) {
+    if (op.backward && !op.regions.empty() && op.index > 0) twins[op.index] = &op;
+  });
+  walk(program, [&](Op& op) {
+    const Op* twin =
+        op.backward || op.regions.empty() || op.index <= 0 ? nullptr : twins.lookup(op.index);
+    if (!twin) return;
+    regions[&op.body()] = &twin->body();
+    if (op.is(OpKind::If)) regions[op.regions[0].get()] = twin->regions[0].get();
+  });
+  return regions;
 }
 
 }  // namespace adjoin

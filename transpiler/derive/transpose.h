@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include <llvm/ADT/DenseMap.h>
 #include "transpiler/ir/ir.h"
 
 namespace adjoin {
@@ -16,5 +17,8 @@ using BackwardFunctions = std::map<const Function*, Function*>;
 /// the other sweep share a positive `index`.
 /// Expects: `linearize`. Leaves: Recalls of primal values, and a pending tape, for `plan_caches`.
 bool transpose(Program& program, BackwardFunctions& backward);
+
+/// For each region of a loop, a branch or a launch in the forward sweep, that of its twin, if any.
+llvm::DenseMap<const Region*, const Region*> twin_regions(const Program& program);
 
 }  // namespace adjoin

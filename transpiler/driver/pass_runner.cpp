@@ -25,7 +25,12 @@ std::vector<std::string_view> optional_pass_names() {
           "rename_swapped_vectors",
           "drop_last_stores",
           "mark_simd_loops",
-          "join_complex_parts"};
+          "join_complex_parts",
+          "relax_owned_accesses",
+          "gather_additions",
+          "take_turns",
+          "sum_before_adding",
+          "drop_repeated_barriers"};
 }
 
 std::vector<std::string_view> pass_names() {
@@ -58,7 +63,21 @@ std::vector<std::string_view> pass_names() {
                                          "batch",
                                          "inline_reverse_rules",
                                          "build_driver",
-                                         "defer_backward_sweep"};
+                                         "defer_backward_sweep",
+                                         "flatten_kernels",
+                                         "count_device_loops",
+                                         "count_loops_ahead",
+                                         "keep_device_memory",
+                                         "pass_tangents_in_memory",
+                                         "refill_shared_memory",
+                                         "note_changed_kernels",
+                                         "place_on_device",
+                                         "make_additions_atomic",
+                                         "wait_for_device",
+                                         "converge_barriers",
+                                         "choose_additions",
+                                         "narrow_masks",
+                                         "bound_local_memory"};
   llvm::append_range(names, optional_pass_names());
   return names;
 }

@@ -16,6 +16,11 @@
 #include "transpiler/derive/reverse_rules.h"
 #include "transpiler/derive/rule_choice.h"
 #include "transpiler/derive/unused_slopes.h"
+#include "transpiler/device/flatten_kernels.h"
+#include "transpiler/device/host_sweeps.h"
+#include "transpiler/device/plan_meetings.h"
+#include "transpiler/device/refill_shared.h"
+#include "transpiler/driver/device_pipeline.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -24,7 +29,8 @@ namespace {
 /// Makes values of variables. It looks at no memory but locals, so it hides no fault in the input.
 void tidy(Program& program, const PassRunner& run) {
   for (bool changed = true; changed;) {
-    changed = run("promote_locals", program, promote_locals);
+    changed = run("flatten_kernels", program, flatten_kernels);
+    changed |= run("promote_locals", program, promote_locals);
     changed |= run("simplify_expressions", program, simplify_expressions);
     changed |= run("simplify_control", program, simplify_control);
     changed |= run("remove_dead_code", program, remove_dead_code);
@@ -42,6 +48,7 @@ void optimize(Program& program, const PassRunner& run) {
   for (int round = 0; changed && round < most_rounds; ++round) {
     tidy(program, run);
     changed = run("hoist_invariants", program, hoist_invariants);
+    changed |= run("count_device_loops", program, count_device_loops);
     changed |= run("count_loops", program, count_loops);
     changed |= run("share_expressions", program, share_expressions);
     changed |= run("forward_memory", program, forward_memory);
@@ -71,20 +78,27 @@ void prune(Program& program, const PassRunner& run) {
 
 void reverse(Program& program, const Request& request, const PassRunner& run) {
   BackwardFunctions backward;
+  run("flatten_kernels", program, flatten_kernels);
+  check_reversible_kernels(program);
+  run("keep_device_memory", program, keep_device_memory);
   run("save_rule_inputs", program, save_rule_inputs);
   prune(program, run);
   // A rule that takes objects, such as complex numbers, leaves its tangents in memory.
   while (run("split_locals", program, split_locals)) run("promote_locals", program, promote_locals);
   run("simplify_control", program, simplify_control);
+  run("count_device_loops", program, count_device_loops);  // Those in rules.
+  run("count_loops", program, count_loops);
   run("share_expressions", program, share_expressions);
   run("forward_memory", program, forward_memory);
   prune(program, run);
   run("guard_unused_slopes", program, guard_unused_slopes);
+  run("pass_tangents_in_memory", program, pass_tangents_in_memory);
   run("mark_independent_loops", program, mark_independent_loops);
   run("transpose", program, [&](Program& p) { return transpose(p, backward); });
   // Prune before saving, or an adjoint that nobody reads would still cost a cache.
   prune(program, run);
   if (request.mode != Request::Mode::Pullback) run("fuse_sweeps", program, fuse_sweeps);
+  run("refill_shared_memory", program, refill_shared_memory);
   run("hoist_cached_loads", program, hoist_cached_loads);
   run("plan_caches", program,
       [&](Program& p) { return plan_caches(p, backward, run.is_enabled("recompute")); });
@@ -110,6 +124,7 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   if (run("forget_tangents", program, forget_tangents)) optimize(program, run);
   run("purify_conditions", program, purify_conditions);
   if (request.is_reverse()) {
+    if (run("count_loops_ahead", program, count_loops_ahead)) optimize(program, run);
     run("track_winners", program, [&](Program& p) {
       const Activity activity(p, entry.seeds);
       return track_winners(p, [&](const Value* value) { return activity.is_active(value); });
@@ -123,6 +138,10 @@ void build_derivative(Program& program, const Request& request, const PassRunner
     run("batch", program, [&](Program& p) { return batch(p, entry, purpose == Purpose::Output); });
   }
   run("inline_reverse_rules", program, inline_reverse_rules);
+  run("note_changed_kernels", program, note_changed_kernels);
+  run("place_on_device", program, place_on_device);
+  run("make_additions_atomic", program, make_additions_atomic);
+  run("wait_for_device", program, wait_for_device);
   run("check_arguments", program, with_entry(check_arguments));
 }
 
@@ -130,6 +149,7 @@ void build_driver(Program& program, const Request& request, const PassRunner& ru
                   Purpose purpose) {
   Function& root = program.add_function(request.name);
   root.location = request.location;
+  root.target = request.target;
   program.exact = request.exact;
   const Function& declared = *request.signature;
   for (const auto& [argument, parameter] : llvm::zip(declared.body.arguments, declared.parameters))
@@ -156,6 +176,7 @@ Program differentiate(const Request& request, const PassRunner& run, Purpose pur
   while (run("merge_scales", program, merge_scales)) optimize(program, run);
   if (run("sum_in_registers", program, sum_in_registers)) optimize(program, run);
   while (run("drop_last_stores", program, drop_last_stores)) optimize(program, run);
+  if (purpose == Purpose::Output) finish_kernels(program, run, [&] { optimize(program, run); });
   run("skip_zeroing", program, skip_zeroing);
   run("mark_simd_loops", program, mark_simd_loops);
   if (request.mode == Request::Mode::Pullback)

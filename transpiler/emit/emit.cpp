@@ -3,18 +3,24 @@
 #include <clang/Format/Format.h>
 
 #include "transpiler/emit/function_printer.h"
+#include "transpiler/emit/outline_kernels.h"
 
 namespace adjoin {
 namespace {
 
 /// The root and the functions that the output must define for it, in order of their first call.
-std::vector<Function*> prepare_functions(Program& program, Initializers& initializers) {
+std::vector<Function*> prepare_functions(Program& program, const Request& request,
+                                         Initializers& initializers) {
   std::vector<Function*> functions = {&program.root()};
   for (std::size_t i = 0; i < functions.size(); ++i) {
+    outline_kernels(*functions[i], program, request);
+    restore_strides(*functions[i]);
     prepare(*functions[i], initializers);
     walk(functions[i]->body, [&](Op& op) {
       if (op.callee && !op.external && !llvm::is_contained(functions, op.callee))
         functions.push_back(op.callee);
+      if (op.is(OpKind::Call) && !op.external && functions[i]->target != Target::Host)
+        op.callee->target = Target::Device;
     });
   }
   return functions;
@@ -85,9 +91,10 @@ OutputFile::~OutputFile() = default;
 
 void OutputFile::add(const Request& request, Program& program) {
   FileScope& file = state_->scope;
+  file.is_cuda = request.is_cuda;
   file.is_in_input = request.is_global;
   Initializers initializers;
-  const std::vector<Function*> functions = prepare_functions(program, initializers);
+  const std::vector<Function*> functions = prepare_functions(program, request, initializers);
   const Helpers helpers = describe_helpers(functions, file);
   const EffectAnalysis effects(program);
   const IsReserved is_reserved = [&](const std::string& name) {

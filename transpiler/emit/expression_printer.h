@@ -50,6 +50,15 @@ class ExpressionPrinter {
   Expression helper_call(const Op& op, llvm::ArrayRef<std::string> outputs = {}) const;
   std::string comment(const Op& op) const;
 
+  // print_device.cpp
+  std::string runtime_name(const std::string& name) const;
+  Expression collective(const Op& op) const;
+  std::string device_lengths(const Op& allocation) const;
+  Expression device_allocation(const Op& op) const;
+  /// `call` with the configuration of `op` between its `<<<>>>`.
+  std::string launch(const Op& op, const std::string& call) const;
+  std::string writable_address(const Value* pointer) const;
+
  private:
   Expression arithmetic(const Op& op) const;
   Expression binary(OpKind kind, const Value* a, const Value* b, const Type* type) const;

@@ -48,8 +48,8 @@ std::string FileScope::member_pointer(const Type* record, const Field& field) {
   if (tag.empty()) {
     tag = take_name(as_identifier(member));
     // The tag's friend must be in the namespace where `Expose` defines it.
-    accessors_ += "namespace adjoin {\nstruct " + tag + " {\nfriend constexpr auto member_of(" +
-                  tag +
+    accessors_ += "namespace adjoin {\nstruct " + tag + " {\nfriend " +
+                  (is_cuda ? "__host__ __device__ " : "") + "constexpr auto member_of(" + tag +
                   ");\n};\n}  // namespace adjoin\ntemplate struct adjoin::Expose<adjoin::" + tag +
                   ", &" + member + ">;\n\n";
   }

@@ -32,6 +32,7 @@ class FileScope {
 
   std::function<bool(const std::string&)> is_in_input;
   bool has_simd_loops = false;
+  bool is_cuda = false;
   std::set<std::string> headers;
 
  private:

@@ -77,6 +77,13 @@ class FunctionPrinter {
   /// If `op` gives a Local its first value, declares that and returns its name.
   std::optional<std::string> initialized_by(const Op& op, const Value* local);
 
+  // print_device.cpp
+  void print_launch(const Op& op);
+  void print_transfer(const Op& op);
+  void print_atomic(const Op& op);
+  void print_shared(const Op& op);
+  void print_device_local(const Op& op, Variable& variable);
+
   const Function& function_;
   const ProgramContext& context_;
   const Helper* helper_;

@@ -3,6 +3,7 @@
 #include <llvm/ADT/SmallPtrSet.h>
 
 #include "transpiler/emit/code_text.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -21,7 +22,7 @@ bool is_path(const Op& op) {
       op.operand(0)->op->operand(0)->pointee()->fields[op.operand(0)->op->index].access ==
           Field::Access::Reference;
   return op.is_address() || is_reference || op.is(OpKind::Broadcast) || op.is(OpKind::Global) ||
-         op.is(OpKind::VectorData) || op.is(OpKind::VectorSize) ||
+         op.is(OpKind::GridValue) || op.is(OpKind::VectorData) || op.is(OpKind::VectorSize) ||
          (op.is(OpKind::Cast) && op.result()->type->is_pointer());
 }
 
@@ -59,7 +60,9 @@ void add_sites(const Op& user, std::size_t i, const Sites& outer, Sites& sites) 
   bool is_uncertain =
       (i > 0 && (is_logical || user.is(OpKind::Select))) || (user.is(OpKind::For) && i < 2);
   std::size_t copies = 1;
-  if (is_external(user) && !(constructs(user) && i + 1 == user.operands().size())) {
+  const bool launches = user.is(OpKind::Launch) || user.text == "<<<>>>";
+  if (user.is(OpKind::Launch) && i == SharedBytes) copies = user.external ? 0 : 2;
+  if (is_external(user) && !launches && !(constructs(user) && i + 1 == user.operands().size())) {
     copies = 0;
     substitute(user.external->text, [&](const Placeholder& placeholder) {
       if (placeholder.operand != i) return std::string();
@@ -171,7 +174,8 @@ void InliningPlan::plan(const Region& region, const Sites* within_expression) {
 }
 
 bool InliningPlan::should_inline(const Op& op, const Sites& sites) {
-  const bool is_call = (op.is(OpKind::Call) || op.is(OpKind::Opaque)) && !constructs(op);
+  const bool is_call = ((op.is(OpKind::Call) || op.is(OpKind::Opaque)) && !constructs(op)) ||
+                       op.is_collective() || op.takes;
   const bool reads = op.is_read() || is_expression(&op);
   if (!op.is_pure() && !reads && !is_call) return false;
   if (sites.empty() || !op.comment.empty() || keeps_its_name(op)) return false;

@@ -116,7 +116,7 @@ bool LoopExits::can_skip_copy(const Value* source, const Value* target, const Op
 bool LoopExits::hides_call(const Value* value) const {
   const Op* op = value->op;
   if (!op || !plan_.is_inlined(op)) return false;
-  if (!op->is_pure() && (op->is(OpKind::Call) || op->is(OpKind::Opaque))) return true;
+  if (!op->is_pure() && !op->is_read() && op->regions.empty()) return true;
   return llvm::any_of(op->operands(), [&](const Value* operand) { return hides_call(operand); });
 }
 

@@ -8,7 +8,8 @@ namespace adjoin {
 namespace {
 
 bool is_removable(const Op& op) {
-  return op.is_pure() || op.is_read() || (op.is(OpKind::Local) && !op.external);
+  return op.is_pure() || op.is_read() || op.is(OpKind::Shared) ||
+         (op.is(OpKind::Local) && !op.external);
 }
 
 /// The values that something with an effect depends on.
@@ -19,6 +20,7 @@ class NeededValues {
       const bool is_test = op.is(OpKind::Yield) && op.parent_op() &&
                            op.parent_op()->is(OpKind::While) &&
                            op.parent != &op.parent_op()->body();
+      if (op.strided) need(op.results.back().get());
       if (op.is(OpKind::For))
         need(op.operands().take_front(2));
       else if (op.is(OpKind::Yield) ? is_test || !op.parent_op()
@@ -66,7 +68,7 @@ bool remove_unused_values(Function& function) {
       if (op.results.empty() || !needed.contains(op.result())) op.erase();
       return;
     }
-    if (op.regions.empty()) return;
+    if (op.regions.empty() || op.is(OpKind::Launch)) return;
     for (std::size_t i = op.results.size(); i-- > 0;) {
       if (!needed.contains(op.result(i))) op.erase_yielded(i);
     }
@@ -134,7 +136,8 @@ void prepare(Function& function, Initializers& initializers) {
   }
   std::vector<const Op*> locals;
   walk(function.body, [&](Op& op) {
-    if (op.is(OpKind::Local) && op.operands().empty() && !op.external) locals.push_back(&op);
+    if (op.is(OpKind::Local) && op.operands().empty() && !op.external && op.space == Space::Host)
+      locals.push_back(&op);
   });
   for (const Op* local : locals) {
     const Value* object = local->result();

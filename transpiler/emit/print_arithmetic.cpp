@@ -182,7 +182,14 @@ Expression ExpressionPrinter::compute(const Op& op) const {
       return {place(op.operand(0)).dot() + "pop<" + spell(type) + ">()", Precedence::Postfix, type};
     case OpKind::Allocate:
     case OpKind::TapeAllocate:
-      return allocation(op);
+      return op.space == Space::Host ? allocation(op) : device_allocation(op);
+    case OpKind::GridValue:
+      if (op.text.starts_with("adjoin::")) runtime_name("");
+      return {op.text, Precedence::Postfix, type};
+    case OpKind::Barrier:
+    case OpKind::Vote:
+    case OpKind::Shuffle:
+      return collective(op);
     default:
       break;
   }

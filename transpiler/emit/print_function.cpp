@@ -30,6 +30,11 @@ FunctionPrinter::FunctionPrinter(const Function& function, const ProgramContext&
   print_operations(function.body);
   print_return();
   body_ = "{\n" + llvm::join(block_, "") + "}\n";
+  // nvcc lets no device code call the standard library's own.
+  constexpr std::string_view limits = "std::numeric_limits";
+  for (std::size_t at = 0;
+       function.target != Target::Host && (at = body_.find(limits, at)) != std::string::npos;)
+    body_.replace(at, limits.size(), expressions_.runtime_name("Limits"));
 }
 
 std::string FunctionPrinter::parameter(std::size_t i) {
@@ -60,8 +65,11 @@ void FunctionPrinter::print_signature() {
     parameters.push_back(declare(results[i]->type, "&" + further_results_.back()));
   }
   const std::string list = "(" + llvm::join(parameters, ", ") + ")";
-  signature_ = helper_ ? "static " + declare(results.empty() ? void_type() : results[0]->type,
-                                             helper_->name + list)
+  const char* storage = function_.target == Target::Kernel   ? "static __global__ "
+                        : function_.target == Target::Device ? "static __device__ "
+                                                             : "static ";
+  signature_ = helper_ ? storage + declare(results.empty() ? void_type() : results[0]->type,
+                                           helper_->name + list)
                        : context_.request.head + list;
 }
 
@@ -88,7 +96,7 @@ void FunctionPrinter::introduce(const Op& op) {
     is_backward_ = true;
     last_quote_.clear();
   }
-  if (!op.is_loop() && !op.is(OpKind::Local)) quote(op);
+  if (!op.is_loop() && !op.is(OpKind::Local) && !op.is(OpKind::Shared)) quote(op);
   if (!op.comment.empty() && !op.is(OpKind::Local))
     block_.push_back(comment_lines(expressions_.comment(op)));
 }

@@ -187,6 +187,9 @@ Expression ExpressionPrinter::address(const Op& op) const {
 
 Expression ExpressionPrinter::load(const Op& op) const {
   const Type* type = op.result()->type;
+  if (op.takes)
+    return {runtime_name("take") + "(" + writable_address(op.operand(0)) + ")", Precedence::Postfix,
+            type};
   if (op.unaligned) {
     const Expression pointer = value(op.operand(0));
     type = pointer.type->element;

@@ -40,7 +40,21 @@ void FunctionPrinter::print_statement(const Op& op) {
       return print_local(op);
     case OpKind::Store:
     case OpKind::Accumulate:
-      return print_store(op);
+      return op.atomic ? print_atomic(op) : print_store(op);
+    case OpKind::Launch:
+      return print_launch(op);
+    case OpKind::Transfer:
+      return print_transfer(op);
+    case OpKind::Shared:
+      return print_shared(op);
+    case OpKind::Barrier:
+    case OpKind::Vote:
+    case OpKind::Shuffle:
+      if (op.results.empty()) return line(e.collective(op).text);
+      [[fallthrough]];
+    case OpKind::Pop:
+      if (!variables_.of(op.result())->is_read) return line(e.compute(op).text);
+      return define(op);
     case OpKind::Call:
     case OpKind::Opaque:
       return print_call(op);
@@ -73,9 +87,6 @@ void FunctionPrinter::print_statement(const Op& op) {
       if (value.type == pushed->type) return line(push + "(" + value.argument() + ")");
       return line(push + "<" + spell(pushed->type) + ">(" + e.converted(pushed).argument() + ")");
     }
-    case OpKind::Pop:
-      if (!variables_.of(op.result())->is_read) return line(e.compute(op).text);
-      return define(op);
     default:
       if (op.results.empty())
         throw InputError(op.location, "internal error: '" + std::string(name_of(op.kind)) +
@@ -96,6 +107,8 @@ void FunctionPrinter::print_local(const Op& op) {
   variable.form = Variable::Form::Object;
   if (op.external) {
     line(declare(type, variable.name) + " = " + expressions_.external(op).argument());
+  } else if (op.space != Space::Host || (type == tape_type() && !op.text.empty())) {
+    print_device_local(op, variable);
   } else if (!op.operands().empty()) {
     print_array(op, variable);
   } else if (!type->is_plain || has_guards(local)) {
@@ -188,6 +201,7 @@ void FunctionPrinter::print_store(const Op& op) {
 
 void FunctionPrinter::print_call(const Op& op) {
   if (calls_helper(op)) return print_helper_call(op);
+  if (op.text == "<<<>>>") return print_launch(op);
   if (constructs(op)) return print_construction(op);
   if (!op.results.empty() && variables_.of(op.result())->is_read) return define(op);
   const std::string text = expressions_.external(op).text;

@@ -39,7 +39,8 @@ Variables::Variables(const Function& function, const InliningPlan& plan) : plan_
     for (const auto& result : op.results) {
       Variable& variable = add(result.get(), &op);
       add_lifetime(result.get(), plan.end(&op) + 1, variable);
-      if (op.is(OpKind::Local) || !variable.is_read) ranges_.erase(&variable);
+      if (op.is(OpKind::Local) || op.is(OpKind::Shared) || !variable.is_read)
+        ranges_.erase(&variable);
     }
   });
 
@@ -85,6 +86,7 @@ void Variables::add_loop(const Op& loop) {
       add_lifetime(argument, plan_.begin(region->front()) - 1, variable);
     }
     Range& range = ranges_[&variable];
+    if (loop.strided && i + 1 == loop.results.size()) variable.is_read = true;
     range.emplace_back(plan_.begin(&loop) + 1, plan_.begin(loop.body().front()) - 1);
     range.emplace_back(plan_.begin(loop.body().yield()) + 1, plan_.end(&loop));
   }

@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringSet.h>
 
 #include <algorithm>
+#include "transpiler/frontend/cuda_library.h"
 
 namespace adjoin {
 namespace {
@@ -101,6 +102,13 @@ void ExpectedSignature::add_with_shadows(clang::Sema& sema, const AnnotationSynt
     for (QualType& type : slot.types)
       type = batched_type(sema, type, syntax.width, syntax.location);
   };
+  // All threads add to the adjoint of what a kernel takes by value, in device memory.
+  const auto in_kernel = [&](TypeChoices types, QualType own) {
+    if (target_of(primal_) == Target::Kernel && !own->isReferenceType() &&
+        types[0]->isReferenceType())
+      types = {context_.getPointerType(types[0].getNonReferenceType())};
+    return types;
+  };
   const std::vector<bool> listed = primal.listed_by(syntax);
   for (std::size_t i = 0; i < primal.size(); ++i) {
     const Slot own = primal_slot(primal, i);
@@ -110,8 +118,8 @@ void ExpectedSignature::add_with_shadows(clang::Sema& sema, const AnnotationSynt
       add_shadow(tangent_types(sema, primal[i].type), "d_" + own.name,
                  "the tangent of " + own.description);
     else
-      add_shadow(adjoint_types(sema, primal[i].type, syntax.location), "d_" + own.name,
-                 "the adjoint of " + own.description);
+      add_shadow(in_kernel(adjoint_types(sema, primal[i].type, syntax.location), primal[i].type),
+                 "d_" + own.name, "the adjoint of " + own.description);
   }
 
   const QualType result = result_value(primal_);

@@ -131,6 +131,9 @@ const Rule* Lowering::rule_for(const FunctionDecl* function) {
   // A rule calls its own function, so it must be known before its body is lowered.
   for (const auto& [form, annotation, instance] : found) lower_rule(*form, *annotation, instance);
   find_batched(rule, function);
+  const std::string qualified = function->getQualifiedNameAsString();
+  rule.on_device =
+      qualified.starts_with("adjoin::cublas::") || qualified.starts_with("adjoin::cufft::");
   const FunctionDecl* source = in_library(function) ? model_for(function) : function;
   if (const FunctionDecl* own = source ? definition_of(source) : nullptr) {
     try {

@@ -3,6 +3,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "transpiler/frontend/cuda_library.h"
 #include "transpiler/frontend/lowering.h"
 
 namespace adjoin {
@@ -89,6 +90,10 @@ std::string own_header(const FunctionDecl* callee) {
 Value* FunctionLowering::call(const clang::CallExpr& e, Value* destination) {
   const llvm::SaveAndRestore location(b_.location, at(e.getExprLoc()));
   if (isa<clang::CXXPseudoDestructorExpr>(e.getCallee()->IgnoreParens())) return nullptr;
+  if (const auto* launch = dyn_cast<clang::CUDAKernelCallExpr>(&e)) {
+    lower_launch(*launch);
+    return nullptr;
+  }
   CallSite site{.callee = e.getDirectCallee(), .expression = &e, .destination = destination};
   if (!site.callee) return indirect_call(e, destination);
   site.arguments.assign(e.arg_begin(), e.arg_end());
@@ -123,8 +128,8 @@ Value* FunctionLowering::call(CallSite site) {
   const FunctionDecl* model = unit_.model_for(callee);
   const bool stays_closed =
       is_library && !model &&
-      (callee->getBuiltinID() != 0 || involves_opaque_type(callee, unit_.types) ||
-       is_classification(unit_.library_name(callee)) ||
+      (callee->getBuiltinID() != 0 || (in_toolkit(callee) && !has_plain_body(callee)) ||
+       involves_opaque_type(callee, unit_.types) || is_classification(unit_.library_name(callee)) ||
        only_reports(callee, callee->getNameAsString()));
   const bool builds_opaque =
       isa<clang::CXXConstructorDecl>(callee) && site.destination->pointee()->is_opaque();
@@ -148,7 +153,9 @@ Value* FunctionLowering::call(CallSite site) {
   // A call of the original would make and destroy a second copy of an object passed by value.
   const bool copies_are_silent = llvm::all_of(
       site.arguments, [&](const Expr* e) { return !e->isPRValue() || type_of(e)->cleans_itself; });
-  if (!isa<clang::CXXConstructorDecl>(callee) && copies_are_silent && spell_call(site, *external))
+  function_.replaces_call |= function->replaces_call;
+  if (!isa<clang::CXXConstructorDecl>(callee) && copies_are_silent && !function->replaces_call &&
+      spell_call(site, *external))
     op->external = external;
   return finish_call(site, op);
 }
@@ -160,6 +167,8 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
   const auto object = [&] { return either(site.object_expression); };
   const auto done = [](const Op*) -> Value* { return nullptr; };
   if (const auto result = descriptor_call(site)) return result;
+  if (const auto result = device_function(site)) return result;
+  if (const auto result = cuda_runtime_function(site)) return result;
   if (const auto result = site.object_expression ? runtime_member(site) : runtime_function(site))
     return result;
   if (const auto* method = dyn_cast<clang::CXXMethodDecl>(callee); site.object_expression) {
@@ -358,17 +367,20 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
 
   const auto* prototype = callee->getType()->getAs<clang::FunctionProtoType>();
   external->throws =
-      !(is_library && callee->isExternC()) &&
+      !(is_library && callee->isExternC()) && !in_toolkit(callee) &&
       !(prototype && !clang::isUnresolvedExceptionSpec(prototype->getExceptionSpecType()) &&
         prototype->isNothrow());
   external->inactive = unit_.is_inactive(callee);
+  external->synchronizes = unit_.context.getLangOpts().CUDA && may_synchronize(callee) &&
+                           !(external->rule && !callee->hasBody());
   if (is_library) {
     const unsigned builtin = callee->getBuiltinID();
     const bool is_function_of_numbers =
         is_classification(name) ||
         (!own_header(callee).empty() && callee->hasAttr<clang::ConstAttr>()) ||
         (takes_only_numbers(callee) &&
-         (external->rule || (builtin != 0 && unit_.context.BuiltinInfo.isConst(builtin))));
+         (external->rule || is_device_math(callee) ||
+          (builtin != 0 && unit_.context.BuiltinInfo.isConst(builtin))));
     const bool reports = only_reports(callee, callee->getNameAsString());
     const bool calls_back = !reports && llvm::any_of(site.arguments, [](const Expr* e) {
       return may_call_back(e->getType());
@@ -420,6 +432,7 @@ Value* FunctionLowering::indirect_call(const clang::CallExpr& e, Value* destinat
   Op* op = b_.make(OpKind::Opaque, lower_arguments(site, false, *external));
   if (!spell_call(site, *external)) refuse(&e, "a call through a function pointer");
   external->name = "a function pointer";
+  external->synchronizes = true;
   external->refusal = "cannot differentiate a call through a function pointer";
   external->reasons = {{nullptr, "call the function by its name, or pass a lambda to a template"}};
   op->external = external;

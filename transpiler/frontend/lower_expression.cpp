@@ -114,6 +114,8 @@ Value* FunctionLowering::value(const Expr* e) {
           value(c->getCond()), [&] { return value(c->getTrueExpr()); },
           [&] { return value(c->getFalseExpr()); });
     }
+    case Stmt::PseudoObjectExprClass:
+      return grid_value(*cast<clang::PseudoObjectExpr>(e));
     case Stmt::CXXThisExprClass:
       return this_;
     case Stmt::CXXNewExprClass:
@@ -264,6 +266,7 @@ Value* FunctionLowering::read(const Expr* e) {
 
 Value* FunctionLowering::variable_address(const clang::ValueDecl* decl, const Expr* e) {
   if (Value* local = variables_.lookup(decl)) return local;
+  if (decl->hasAttr<clang::CUDASharedAttr>()) return shared_address(*cast<clang::VarDecl>(decl));
   if (storage_.contains(decl))
     refuse(e, "this use of '" + decl->getNameAsString() + "'; pass on its data()");
   if (const auto* binding = dyn_cast<clang::BindingDecl>(decl))
@@ -334,7 +337,9 @@ Value* FunctionLowering::cast_value(const clang::CastExpr& e) {
       return address(operand);
     case clang::CK_ArrayToPointerDecay: {
       Value* array = address(operand);
-      return operand->getType()->isVariableArrayType() ? array : b_.decay(array);
+      const bool is_dynamic =
+          array->defined_by(OpKind::Shared) && operand->getType()->isIncompleteArrayType();
+      return operand->getType()->isVariableArrayType() || is_dynamic ? array : b_.decay(array);
     }
     case clang::CK_DerivedToBase:
     case clang::CK_UncheckedDerivedToBase:

@@ -70,6 +70,9 @@ FunctionLowering::FunctionLowering(Lowering& unit, const clang::FunctionDecl& de
     : unit_(unit), declaration_(declaration), function_(function), b_(function.body) {
   function.name = identifier_for(declaration);
   function.in_library = in_library(&declaration);
+  function.replaces_call = llvm::any_of(
+      declaration.specific_attrs<clang::AnnotateAttr>(),
+      [](const auto* mark) { return mark->getAnnotation() == "adjoin_replaces_call"; });
   function.never_inline = declaration.hasAttr<clang::NoInlineAttr>();
   b_.location = function.location = at(declaration.getLocation());
   if (has_object(&declaration)) {

@@ -259,6 +259,7 @@ void FunctionLowering::destroy(Value* object, QualType type) {
       if (const clang::FunctionDecl* definition = unit_.definition_of(destructor)) {
         Function& callee = unit_.function(definition);
         b_.make(OpKind::Call, {object})->callee = &callee;
+        function_.replaces_call |= callee.replaces_call;
         return;
       }
     } catch (const InputError& error) {

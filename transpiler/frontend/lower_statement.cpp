@@ -343,7 +343,8 @@ Value* FunctionLowering::none_of(const Exits& exits) {
 }
 
 void FunctionLowering::declare(const clang::VarDecl& variable) {
-  if (variable.hasExternalStorage() || declare_storage(variable)) return;
+  if (declare_shared(variable) || variable.hasExternalStorage() || declare_storage(variable))
+    return;
   const QualType type = variable.getType();
   const Expr* e = variable.getInit();
   const bool is_constant = unit_.context.getBaseElementType(type).isConstQualified() &&

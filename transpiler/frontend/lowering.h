@@ -200,6 +200,18 @@ class FunctionLowering {
   Value* apply(std::string head, llvm::ArrayRef<const Expr*> arguments, const char* tail,
                const Type* result, Values operands = {}, bool checks = false);
 
+  // lower_kernel.cpp
+  bool declare_shared(const clang::VarDecl& variable);
+  Value* shared_address(const clang::VarDecl& variable);
+  std::optional<Value*> device_function(const CallSite& site);
+  Value* grid_value(const clang::PseudoObjectExpr& e);
+
+  // lower_launch.cpp
+  void lower_launch(const clang::CUDAKernelCallExpr& e);
+  Function& kernel_body(const clang::CUDAKernelCallExpr& e, llvm::ArrayRef<Value*> arguments);
+  Value* stream(const Expr* e);
+  std::optional<Value*> cuda_runtime_function(const CallSite& site);
+
   // spell_call.cpp
   bool spell_call(const CallSite& site, External& external) const;
 

@@ -4,6 +4,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringSet.h>
 
+#include "transpiler/frontend/cuda_library.h"
 #include "transpiler/frontend/lowering.h"
 
 namespace adjoin {
@@ -193,6 +194,7 @@ Value* FunctionLowering::keep_opaque(const Stmt* code, Value* destination,
   external->inactive = !failure;
   external->reach = failure ? External::Reach::Anything : External::Reach::Arguments;
   external->name = "this code";
+  external->synchronizes = unit_.context.getLangOpts().CUDA && may_synchronize(code);
 
   const Type* result = !e               ? void_type()
                        : e->isGLValue() ? unit_.types.address_of(e->getType())

@@ -9,6 +9,7 @@
 
 #include "transpiler/frontend/check_list.h"
 #include "transpiler/frontend/check_signature.h"
+#include "transpiler/frontend/cuda_library.h"
 #include "transpiler/frontend/length_expression.h"
 #include "transpiler/frontend/resolve_primal.h"
 
@@ -75,6 +76,7 @@ class DerivativeReader {
     const PrimalParameters primal(*function, annotated);
     auto parameters = check_list(sema_, syntax_, primal);
     if (!parameters) return std::nullopt;
+    if (!runs_where_primal_does(*function)) return std::nullopt;
     const ExpectedSignature signature(sema_, syntax_, primal);
     if (!signature.check(derivative_)) return std::nullopt;
     if (!derivative_.isDefined() && !can_be_primal(*function, annotated)) return std::nullopt;
@@ -150,6 +152,29 @@ class DerivativeReader {
         llvm::isa_and_present<clang::TagDecl>(find_in_runtime(sema_, "Pullback")))
       return true;
     report_.error(syntax_.location, "%0 needs '#include <adjoin/adjoin.h>'") << syntax_.macro;
+    return false;
+  }
+
+  bool runs_where_primal_does(const FunctionDecl& primal) const {
+    const Target wanted = target_of(primal);
+    const Target declared = target_of(derivative_);
+    const clang::SourceLocation at = derivative_.getLocation();
+    const auto is_scratch = [](const ListedName& listed) { return listed.is_scratch; };
+    if (declared != wanted && (wanted != Target::Both || declared == Target::Kernel)) {
+      report_.error(at, "%0 must be a %1%select{|host }2function, as %3 is")
+          << &derivative_ << qualifiers_of(wanted) << (wanted == Target::Host) << &primal;
+    } else if (declared != Target::Host &&
+               (syntax_.kind == Kind::Pullback ||
+                (declared == Target::Kernel && !syntax_.has_shadows()))) {
+      report_.error(at, "%0 cannot be declared for the device") << syntax_.macro;
+      report_.note(at, "declare it for a host function that launches the kernel");
+    } else if (declared == Target::Kernel && llvm::any_of(syntax_.listed, is_scratch)) {
+      report_.error(at, "a kernel cannot make a shadow that all its threads share");
+      report_.note(at,
+                   "list the parameter and pass its shadow, or differentiate the host function");
+    } else {
+      return true;
+    }
     return false;
   }
 

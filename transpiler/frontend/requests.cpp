@@ -2,6 +2,7 @@
 
 #include <clang/Lex/Preprocessor.h>
 
+#include "transpiler/frontend/cuda_library.h"
 #include "transpiler/frontend/lowering.h"
 
 namespace adjoin {
@@ -57,7 +58,10 @@ void describe_definition(Request& request, const clang::FunctionDecl& derivative
   const bool is_shared = !sources.isInMainFile(sources.getExpansionLoc(derivative.getLocation())) &&
                          derivative.isExternallyVisible() && !derivative.isInlined();
   request.head = is_shared ? "ADJOIN_SHARED_DEFINITION " : "";
-  request.head += types.spell(derivative.getReturnType()) + " " + name;
+  request.target = target_of(derivative);
+  request.is_cuda = derivative.getASTContext().getLangOpts().CUDA;
+  request.head +=
+      qualifiers_of(request.target) + types.spell(derivative.getReturnType()) + " " + name;
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Unicode.h>
+#include "transpiler/frontend/cuda_library.h"
 
 namespace adjoin {
 namespace {
@@ -61,7 +62,7 @@ bool in_library(const clang::Decl* decl) {
   const auto* function = llvm::dyn_cast<clang::FunctionDecl>(decl->getCanonicalDecl());
   if (!function) return false;
   const clang::SourceManager& sources = decl->getASTContext().getSourceManager();
-  return function->getBuiltinID() != 0 ||
+  return function->getBuiltinID() != 0 || in_toolkit(decl) ||
          (function->isExternC() && !function->hasBody() &&
           (sources.isInSystemHeader(function->getLocation()) || is_marked_as_library(function)));
 }

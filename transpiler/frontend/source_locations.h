@@ -6,7 +6,7 @@
 
 namespace adjoin {
 
-/// Whether `decl` belongs to the C or C++ standard library, or to Adjoin's own rules.
+/// Whether `decl` belongs to the C or C++ standard library, to CUDA, or to Adjoin's own rules.
 bool in_library(const clang::Decl* decl);
 
 /// A library that has rules is one wherever it is installed, and not only among system headers.

@@ -7,6 +7,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "transpiler/frontend/cuda_library.h"
 #include "transpiler/frontend/source_locations.h"
 
 namespace adjoin {
@@ -51,7 +52,7 @@ QualType vector_element(const CXXRecordDecl& record) {
 
 /// The library's small value types are lowered like the user's; the rest are used, not opened.
 bool is_transparent(const CXXRecordDecl& record, const clang::SourceManager& sources) {
-  if (record.isUnion() || record.getNumVBases() != 0) return false;
+  if (record.isUnion() || record.getNumVBases() != 0 || is_narrow_float(record)) return false;
   if (llvm::any_of(record.fields(), [](const auto* field) { return field->isBitField(); }))
     return false;
   if (!in_library(&record) || record.isLambda()) return true;
@@ -85,6 +86,7 @@ bool may_hold_floats(QualType type, int depth = 0) {
     return may_hold_floats(QualType(type->getPointeeOrArrayElementType(), 0), depth + 1);
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition()) return false;
+  if (is_narrow_float(*record)) return true;
   if (!in_library(record)) {
     return record->getNumBases() != 0 || llvm::any_of(record->fields(), [&](const auto* field) {
              return may_hold_floats(field->getType(), depth + 1);

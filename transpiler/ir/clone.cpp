@@ -46,6 +46,7 @@ Function& import_function(Program& program, Function& function) {
     copy.comment = original->comment;
 
     copy.order = original->order;
+    copy.used_axes = original->used_axes;
     copy.never_inline = original->never_inline;
     copy.in_library = original->in_library;
     copy.inactive = original->inactive;

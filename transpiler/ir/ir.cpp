@@ -112,7 +112,7 @@ bool Op::is_pure() const {
 }
 
 bool Op::is_read() const {
-  return is(OpKind::Load) || is(OpKind::VectorData) || is(OpKind::VectorSize) ||
+  return (is(OpKind::Load) && !takes) || is(OpKind::VectorData) || is(OpKind::VectorSize) ||
          is(OpKind::VectorCapacity);
 }
 

@@ -78,6 +78,7 @@ struct Rule {
   std::optional<Form> forward, reverse;
   Function* primal = nullptr;  // The function's own body, if that is visible.
   bool in_library = false;
+  bool on_device = false;  // Its arrays are in device memory, and it may return before it is done.
   /// The function that takes lanes in place of tangents and shadows, if any, and its header.
   std::string batched_name, batched_header;
 
@@ -127,6 +128,8 @@ struct External {
   std::string name;     // For diagnostics.
   std::string refusal;  // Why it cannot be differentiated, and what to do.
   std::vector<Remark> reasons;
+  /// It may order what threads do in a way that a backward sweep cannot mirror.
+  bool synchronizes = false;
   std::string header;  // One that `text` needs and the input may lack.
   /// It does nothing unless two of its operands overlap.
   bool only_checks_overlap = false;
@@ -138,6 +141,12 @@ struct External {
   bool follows_call = false;    // The call that the rule is for comes just before it.
 };
 
+/// Where an allocation lies, in CUDA's terms.
+enum class Space : std::uint8_t { Host, Device, Managed, Pinned };
+
+/// Where a function runs: `__device__`, `__host__ __device__` and `__global__` follow `Host`.
+enum class Target : std::uint8_t { Host, Device, Both, Kernel };
+
 /// What an operation has besides its operands, results and regions.
 struct Attributes {
   Location location;
@@ -148,7 +157,8 @@ struct Attributes {
   /// Of an Opaque; of a Call that can be left to the original; of a Local with an initialiser.
   std::shared_ptr<const External> external;
   bool linear = false;
-  bool strong = false;          // Mul, Div: a zero factor wins over infinity and NaN.
+  /// Mul, Div: a zero factor wins over infinity and NaN. Accumulate: zero goes to no address.
+  bool strong = false;
   bool stops_gradient = false;  // Copy, VectorSwap: what it moves is to lose its derivative.
   bool zeroed = false;          // Local, Allocate, TapeAllocate.
   bool shadow = false;          // Holds or reshapes derivatives, so the backward sweep needs it.
@@ -160,6 +170,13 @@ struct Attributes {
   bool independent = false;     // For: the linear work of its iterations may run in any order.
   bool simd = false;            // For: its iterations may run in lanes, with sums reassociated.
   bool backward = false;        // Belongs to the backward sweep.
+  bool atomic = false;          // Accumulate: other threads may too. `text` names the function.
+  bool takes = false;           // Load: it leaves zero, so that of several threads one gets all.
+  bool adds = false;            // Transfer: it adds to what is there.
+  bool refilled = false;        // Shared: the backward sweep fills it again before each use.
+  bool strided = false;         // For: its step is its first carried value. Only for printing.
+  Space space = Space::Host;    // Local, Allocate, TapeAllocate, Free.
+  unsigned used_axes = 0;       // Launch: those of the grid that the user's kernel reads.
 };
 
 struct Op : Attributes {
@@ -178,10 +195,17 @@ struct Op : Attributes {
   bool is_stack_access() const { return is(OpKind::Push) || is(OpKind::Pop); }
   /// Of a Local, Allocate or TapeAllocate: the factors of its number of elements.
   llvm::ArrayRef<Value*> counts() const {
-    return operands().drop_front(is(OpKind::TapeAllocate) ? 1 : 0);
+    return operands().drop_front(is(OpKind::Shared)         ? operands().size()
+                                 : is(OpKind::TapeAllocate) ? 1
+                                                            : 0);
   }
   bool is_allocation() const {
-    return is(OpKind::Local) || is(OpKind::Allocate) || is(OpKind::TapeAllocate);
+    return is(OpKind::Local) || is(OpKind::Allocate) || is(OpKind::TapeAllocate) ||
+           is(OpKind::Shared);
+  }
+  /// Other threads take part in it.
+  bool is_collective() const {
+    return is(OpKind::Barrier) || is(OpKind::Vote) || is(OpKind::Shuffle);
   }
   bool is_pure() const;
   /// Reads memory and does nothing else.
@@ -273,8 +297,12 @@ struct Function {
   std::vector<Parameter> parameters;  // One for each argument of `body`.
   std::string comment;
 
-  int order = 0;  // How many derivatives have been taken to get it.
+  int order = 0;                 // How many derivatives have been taken to get it.
+  Target target = Target::Host;  // Of a root. Any other function runs where it is called.
+  unsigned used_axes = 0;        // Of a kernel, as of a Launch.
   bool never_inline = false;
+  /// It is, or calls, a model that must run even where the call carries no derivative.
+  bool replaces_call = false;
   bool stands_alone = false;  // A driver's sweep, which reads better as a function of its own.
   bool in_library = false;
   bool inactive = false;  // Named by ADJOIN_INACTIVE.

@@ -31,6 +31,8 @@ struct Request {
   Mode mode = Mode::Forward;
   Location location;
   std::string name;
+  Target target = Target::Host;
+  bool is_cuda = false;  // The output will be compiled as CUDA.
   /// A result of class type is built behind a last, further parameter.
   Function* primal = nullptr;
   std::vector<RequestedParameter> parameters;

@@ -168,6 +168,19 @@ const Type* uniform_scalar(const Type* type) {
   return scalar;
 }
 
+const Type* only_float_in(const Type* type) {
+  type = without_extents(type);
+  if (!type->is_record()) return type->is_float() ? type : nullptr;
+  const Type* found = nullptr;
+  for (const Field& field : type->fields) {
+    if (!reaches_floats(field.type)) continue;
+    const Type* own = only_float_in(field.type);
+    if (!own || (found && own != found)) return nullptr;
+    found = own;
+  }
+  return found;
+}
+
 std::string declare(const Type* type, const std::string& declarator, bool is_const) {
   const bool binds_left = declarator.empty() || declarator[0] == '*' || declarator[0] == '&';
   if (type->is_array()) {

@@ -136,6 +136,8 @@ bool contains(const Type* type, Type::Kind kind);
 bool reaches_floats(const Type* type);
 /// The one scalar type that all of `type` is made of, or null.
 const Type* uniform_scalar(const Type* type);
+/// The one floating type in `type`, which may hold integers too; or null.
+const Type* only_float_in(const Type* type);
 
 /// The C++ declaration of `declarator`, such as `const double (*rows)[3]`.
 std::string declare(const Type* type, const std::string& declarator, bool is_const = false);

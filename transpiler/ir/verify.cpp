@@ -74,6 +74,7 @@ class Verifier {
     };
     switch (op.kind) {
       case OpKind::Global:
+      case OpKind::GridValue:
         return has(0, 0, 1);
       case OpKind::Pause:
         return has(0, 0, 0);
@@ -115,6 +116,18 @@ class Verifier {
       case OpKind::Copy:
       case OpKind::Fill:
         return has(3, 3, 0);
+      case OpKind::Transfer:
+        return has(3, 4, 0);
+      case OpKind::Shared:
+        return has(0, 0, 1) || has(3, 3, 1);
+      case OpKind::Barrier:
+        return has(0, 1, 0) || has(1, 1, 1);
+      case OpKind::Vote:
+        return has(2, 2, 1);
+      case OpKind::Shuffle:
+        return has(4, 4, 1);
+      case OpKind::Launch:
+        return op.operands().size() >= 8 && op.regions.size() == 1 && op.results.empty();
       case OpKind::If:
         return op.operands().size() == 1 && op.regions.size() == 2;
       case OpKind::For:
@@ -128,7 +141,7 @@ class Verifier {
       case OpKind::Opaque:
         return op.external != nullptr;
       default:
-        return op.is_read() ? has(1, 1, 1) : has(2, 2, 1);
+        return op.is_read() || op.takes ? has(1, 1, 1) : has(2, 2, 1);
     }
   }
 
@@ -173,6 +186,7 @@ class Verifier {
   static bool regions_agree(const Op& op) {
     const Region& first = *op.regions[0];
     if (!same_shapes(op.body().yield()->operands(), op.results)) return false;
+    if (op.is(OpKind::Launch)) return first.arguments.empty();
     if (op.is(OpKind::If))
       return op.operand(0)->type->is_bool() && same_shapes(first.yield()->operands(), op.results);
     if (!same_shapes(op.operands().drop_front(op.first_carried()), op.results)) return false;
@@ -191,7 +205,7 @@ class Verifier {
         OpKind::Add,  OpKind::Sub,    OpKind::Mul,       OpKind::Div,        OpKind::Neg,
         OpKind::Cast, OpKind::Load,   OpKind::Store,     OpKind::Accumulate, OpKind::Fill,
         OpKind::Seed, OpKind::Select, OpKind::Broadcast, OpKind::SumLanes,   OpKind::Push,
-        OpKind::Pop,  OpKind::Opaque};
+        OpKind::Pop,  OpKind::Opaque, OpKind::Shuffle,   OpKind::Transfer};
     require(llvm::is_contained(allowed, op.kind), "this operation cannot be linear");
     if (op.is_access())
       require(op.operand(0)->pointee()->is_real(), "only floating accesses are linear");

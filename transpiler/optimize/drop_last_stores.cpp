@@ -33,7 +33,8 @@ bool is_never_read(const Op& store, llvm::ArrayRef<Op*> uses, const Region& scop
     if (llvm::is_contained(same, op)) return false;
   for (const Region* region = store.parent; region != &scope; region = region->parent->parent) {
     const Op& outer = *region->parent;
-    if (outer.is(OpKind::While) || (outer.is(OpKind::For) && !touch_distinct_elements(outer, same)))
+    if (outer.is(OpKind::While) || outer.is(OpKind::Launch) ||
+        (outer.is(OpKind::For) && !touch_distinct_elements(outer, same)))
       return false;
   }
   return true;

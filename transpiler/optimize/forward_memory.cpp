@@ -26,7 +26,7 @@ class Forwarder {
       const Effects effects = effects_.of(*op);
       if (op->is_loop()) forget(known, *op, effects);
       for (const auto& inner : op->regions) {
-        std::vector<Known> inherited = known;
+        std::vector<Known> inherited = op->is(OpKind::Launch) ? std::vector<Known>() : known;
         for (Known& each : inherited) each.unread_store = nullptr;
         // A number that is reloaded in a loop can be reloaded in its adjoint too.
         if (op->is_loop())
@@ -95,7 +95,7 @@ class Forwarder {
   /// The adjoint of `u[i] *= c` clears `d_u[i]` and then adds to it.
   Op* as_store(Op* accumulate, std::vector<Known>& known) {
     const Known* old = find(known, OpKind::Load, accumulate->operand(0));
-    if (!old || !old->unread_store || !accumulate->linear) return accumulate;
+    if (!old || !old->unread_store || !accumulate->linear || accumulate->atomic) return accumulate;
     accumulate->kind = OpKind::Store;
     accumulate->set_operand(
         1, Builder(accumulate)

@@ -1,4 +1,5 @@
 #include "transpiler/analysis/effects.h"
+#include "transpiler/ir/device.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -17,8 +18,9 @@ bool is_always_valid(const Value* pointer) {
 bool can_hoist(const Op& op, const Op& loop, const Effects& in_loop,
                const EffectAnalysis& effects) {
   if (op.results.size() != 1 || !op.regions.empty() || op.result()->type->is_real() ||
-      llvm::any_of(op.operands(),
-                   [&](const Value* operand) { return defined_inside(operand, &loop); }))
+      kernel_of(op) != kernel_of(loop) || llvm::any_of(op.operands(), [&](const Value* operand) {
+        return defined_inside(operand, &loop);
+      }))
     return false;
   const bool is_sure_to_run = loop.is(OpKind::While) && op.parent == loop.regions[0].get() &&
                               !effects.of(*op.parent).throws;
@@ -27,7 +29,7 @@ bool can_hoist(const Op& op, const Op& loop, const Effects& in_loop,
            (is_always_valid(op.operand(0)) || is_sure_to_run);
   }
   if (!op.is_pure()) return false;
-  if (is_sure_to_run || op.is(OpKind::Global)) return true;
+  if (is_sure_to_run || op.is(OpKind::Global) || op.is(OpKind::GridValue)) return true;
   if (op.is(OpKind::Field) || op.is(OpKind::Decay)) return is_always_valid(op.operand(0));
   const bool may_trap = op.is(OpKind::Opaque) || op.is(OpKind::Shl) || op.is(OpKind::Shr) ||
                         op.operand(0)->type->is_real() ||

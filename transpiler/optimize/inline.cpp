@@ -1,6 +1,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include "transpiler/ir/clone.h"
+#include "transpiler/ir/device.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -124,6 +125,21 @@ bool inline_calls(Program& program, llvm::function_ref<bool(const Op&)> wanted) 
   return !chosen.empty();
 }
 
+bool inline_device_calls(Program& program) {
+  bool changed = false;
+  for (const Region* kernel : kernels_of(program)) {
+    for (bool inlined = true; std::exchange(inlined, false);) {
+      for (Op* call : calls_in(*kernel)) {
+        if (is_recursive(*call->callee)) continue;
+        inline_call(*call);
+        changed = inlined = true;
+      }
+    }
+  }
+  program.remove_unreachable_functions();
+  return changed;
+}
+
 bool stop_inactive_functions(Program& program) {
   std::vector<Op*> calls;
   walk(program, [&](Op& op) {
@@ -139,7 +155,8 @@ bool stop_inactive_functions(Program& program) {
       rewrite(function->body, [](Op& op) {
         if (op.is(OpKind::Load) || op.is(OpKind::Opaque))
           for (const auto& result : op.results) stop_gradient_after(result.get(), op.following());
-        op.stops_gradient = op.is(OpKind::Copy) || op.is(OpKind::VectorSwap);
+        op.stops_gradient =
+            op.is(OpKind::Copy) || op.is(OpKind::Transfer) || op.is(OpKind::VectorSwap);
         if (!op.is(OpKind::Opaque)) return;
         auto external = std::make_shared<External>(*op.external);
         external->inactive = true;

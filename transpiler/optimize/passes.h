@@ -15,6 +15,10 @@ bool inline_small_calls(Program& program);
 /// Inlines the calls that `wanted` picks, unless they are recursive, or large and made in several
 /// places.
 bool inline_calls(Program& program, llvm::function_ref<bool(const Op&)> wanted);
+/// Inlines every call in a kernel that is not recursive: what its threads share is only to be seen
+/// in the whole.
+bool inline_device_calls(Program& program);
+
 /// Rewrites the functions named by ADJOIN_INACTIVE so that nothing in them has a derivative.
 bool stop_inactive_functions(Program& program);
 
@@ -50,6 +54,13 @@ llvm::DenseSet<const Op*> live_ops(const Program& program,
 bool hoist_invariants(Program& program);
 /// Turns While loops with a counter into For loops, and other counters into formulas.
 bool count_loops(Program& program);
+/// Does that for the loops of kernels that stride through a grid, or halve or double their counter.
+bool count_device_loops(Program& program);
+
+/// Makes a While in a kernel a For, after a loop that only counts, if integers alone decide when it
+/// ends. The count can be found again, where the While would need a cache.
+bool count_loops_ahead(Program& program);
+
 /// Makes a While test only a flag, and evaluate its old condition in its body.
 void move_condition_into_body(Op& loop);
 /// Does that to each While whose condition has effects, which differentiation cannot handle there.

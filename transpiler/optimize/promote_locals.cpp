@@ -1,13 +1,14 @@
 #include <llvm/ADT/SetVector.h>
 
 #include "transpiler/ir/builder.h"
+#include "transpiler/ir/device.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
 namespace {
 
 bool is_direct_access(const Op& user, const Value* local) {
-  return user.is_access() && !user.unaligned &&
+  return user.is_access() && !user.unaligned && kernel_of(user) == kernel_of(*local->op) &&
          !llvm::is_contained(user.operands().drop_front(), local);
 }
 
@@ -78,7 +79,7 @@ class Promoter {
   Locals assigned_in(const Region& region, const Op& owner) const {
     Locals locals;
     walk(region, [&](Op& op) {
-      if (op.is_access() && !op.is(OpKind::Load) && current_.contains(op.operand(0)) &&
+      if (op.is_access() && !op.is_read() && current_.contains(op.operand(0)) &&
           !defined_inside(op.operand(0), &owner))
         locals.insert(op.operand(0));
     });
@@ -104,11 +105,13 @@ class Promoter {
     for (Op* op : region.snapshot()) {
       if (op->is(OpKind::If)) visit_branch(*op);
       if (op->is_loop()) visit_loop(*op);
+      if (op->is(OpKind::Launch)) visit(op->body());
       if (!op->is_access() || !current_.contains(op->operand(0))) continue;
       Value* local = op->operand(0);
       if (op->is(OpKind::Load)) {
         if (op->result()->declared) current_[local]->inherit_name(op->result());
         op->result()->replace_uses_with(current_[local]);
+        if (op->takes) current_[local] = zero(local->pointee());
       } else if (op->is(OpKind::Store)) {
         assign(local, op->operand(1));
       } else {

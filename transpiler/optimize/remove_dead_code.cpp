@@ -34,13 +34,14 @@ class Liveness {
  private:
   bool has_effect(const Op& op) {
     if (op.is_pure() || op.is_read() || op.is_allocation() || !op.regions.empty() ||
-        op.is(OpKind::Yield))
+        op.is(OpKind::Yield) || op.is(OpKind::Shuffle))
       return false;
-    if (op.is(OpKind::Call) || op.is(OpKind::Opaque) || op.is(OpKind::Seed) || op.is(OpKind::Pause))
+    if (op.is(OpKind::Call) || op.is(OpKind::Opaque) || op.is(OpKind::Seed) ||
+        op.is(OpKind::Pause) || op.is_collective())
       return true;
     Value* base = base_of(op.operand(0));
     if (base->defined_by(OpKind::VectorData)) base = base_of(base->op->operand(0));
-    if (!base->defined_by(OpKind::Local)) return true;
+    if (!base->defined_by(OpKind::Local) && !base->defined_by(OpKind::Shared)) return true;
     const auto [entry, is_new] = is_read_.try_emplace(base);
     if (is_new) entry->second = !is_never_read(base);
     return entry->second;

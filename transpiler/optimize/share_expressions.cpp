@@ -21,7 +21,9 @@ bool share(const Region& region, std::map<Key, Value*>& available) {
   bool changed = false;
   std::vector<std::map<Key, Value*>::iterator> added;
   for (Op* op : region.snapshot()) {
-    for (const auto& inner : op->regions) changed |= share(*inner, available);
+    std::map<Key, Value*> on_device;  // An address on the host may mean nothing there.
+    for (const auto& inner : op->regions)
+      changed |= share(*inner, op->is(OpKind::Launch) ? on_device : available);
     if (!op->is_pure() || op->results.size() != 1) continue;
     const auto [entry, is_new] = available.try_emplace(key_of(*op), op->result());
     if (is_new) {

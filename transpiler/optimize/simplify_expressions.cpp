@@ -1,15 +1,11 @@
+#include "transpiler/analysis/affine.h"
 #include "transpiler/ir/builder.h"
+#include "transpiler/ir/device.h"
 #include "transpiler/ir/fold.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
 namespace {
-
-OpKind opposite(OpKind comparison) {
-  static constexpr OpKind opposites[] = {OpKind::Ne, OpKind::Eq, OpKind::Ge,
-                                         OpKind::Gt, OpKind::Le, OpKind::Lt};
-  return opposites[static_cast<int>(comparison) - static_cast<int>(OpKind::Eq)];
-}
 
 /// `a - b` in elements, if both are offsets from one pointer.
 Value* distance(const Builder& builder, Value* a, Value* b) {
@@ -107,6 +103,15 @@ Value* simplify_power(const Op& op, const Builder& builder) {
   return op.operand(1)->is_constant(2) ? builder.mul(base, base) : nullptr;
 }
 
+/// What a launch with constant extents says of a GridValue.
+Value* simplify_grid_value(const Op& op) {
+  const Op* launch = launch_of(*op.parent);
+  if (!launch || op.index >= ThreadNumber) return nullptr;
+  Value* extent = extent_of(*launch, static_cast<int>(op.index % axis_count));
+  if (op.index >= BlockExtent) return extent->is_constant() ? extent : nullptr;
+  return extent->is_constant(1) ? zero(extent->type) : nullptr;
+}
+
 Value* simplify(const Op& op, const Builder& builder, bool exact) {
   if (Value* folded = fold(op.kind, op.operands(), op.result()->type, op.linear)) return folded;
   if (op.linear) return simplify_linear(op, builder);
@@ -116,6 +121,8 @@ Value* simplify(const Op& op, const Builder& builder, bool exact) {
       return simplify_cast(op, builder);
     case OpKind::Select:
       return simplify_select(op, builder);
+    case OpKind::GridValue:
+      return simplify_grid_value(op);
     case OpKind::Opaque:
       return exact ? nullptr : simplify_power(op, builder);
     case OpKind::Distance:
@@ -173,6 +180,21 @@ bool access_each_choice(Op& access) {
   return true;
 }
 
+/// An `atomicAdd` of floating numbers whose old value, which depends on timing, nobody wants.
+bool is_plain_atomic_add(const Op& op) {
+  return op.is(OpKind::Opaque) && op.text.starts_with("atomicAdd") && op.result()->users.empty();
+}
+
+void make_accumulate(Op& call) {
+  Op* add = Builder(&call).make(OpKind::Accumulate, call.operands());
+  add->atomic = true;
+  add->text = call.text;
+  if (call.external->inactive)
+    add->set_operand(
+        1, Builder(add).pure(OpKind::StopGradient, {add->operand(1)}, add->operand(1)->type));
+  call.erase();
+}
+
 }  // namespace
 
 bool simplify_expressions(Program& program) {
@@ -180,6 +202,9 @@ bool simplify_expressions(Program& program) {
   rewrite(program, [&](Op& op) {
     if (op.is(OpKind::Accumulate) && op.linear && op.operand(1)->is_zero()) {
       op.erase();
+      changed = true;
+    } else if (is_plain_atomic_add(op)) {
+      make_accumulate(op);
       changed = true;
     } else if (op.is_access()) {
       changed |= access_each_choice(op);

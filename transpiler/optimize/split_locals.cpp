@@ -121,7 +121,8 @@ bool split_locals(Program& program) {
   std::vector<Op*> locals;
   walk(program, [&](Op& op) {
     if (op.is(OpKind::Guard) && !op.operand(0)->pointee()->is_opaque()) guards.push_back(&op);
-    if (op.is(OpKind::Local) && op.operands().empty()) locals.push_back(&op);
+    if (op.is(OpKind::Local) && op.operands().empty() && op.space == Space::Host)
+      locals.push_back(&op);
   });
   bool changed = false;
   for (Op* guard : guards) changed |= drop_guard(*guard);

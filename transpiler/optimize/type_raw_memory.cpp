@@ -125,6 +125,35 @@ bool expand(Op& op) {
   return true;
 }
 
+bool retype_transfer(Op& op) {
+  const bool clears = op.operand(1)->is_constant();
+  Value* to = spanned(typed(op.operand(0)), op.operand(2));
+  Value* from = clears ? to : spanned(typed(op.operand(1)), op.operand(2));
+  const Type* type = without_extents(to->pointee());
+  const Type* from_type = without_extents(from->pointee());
+  if (!contains(type, Type::Kind::Float) || is_raw(from_type)) return false;
+  const Builder builder(&op);
+  Value* count =
+      same_shape(type, from_type) ? element_count(builder, op.operand(2), type) : nullptr;
+  if (!count) {
+    type = uniform_scalar(type);
+    if (!type || type != uniform_scalar(from_type)) return false;
+    count = element_count(builder, op.operand(2), type);
+    if (!count) return false;
+  }
+  // An offset tells the analyses that the elements may run on through a struct's members.
+  const auto first = [&](Value* pointer) {
+    pointer = viewed_as(builder, pointer, type);
+    if (!pointer->defined_by(OpKind::Field) || count->is_constant(1)) return pointer;
+    Value* end = builder.offset(pointer, count);
+    return builder.offset(end, builder.sub(zero(long_type()), builder.cast(count, long_type())));
+  };
+  op.set_operand(0, first(to));
+  op.set_operand(1, clears ? zero(pointer_to(type, true)) : first(from));
+  op.set_operand(2, count);
+  return true;
+}
+
 bool retype(Op& allocation) {
   Value* raw = allocation.result();
   const Type* type = nullptr;
@@ -151,6 +180,8 @@ bool type_raw_memory(Program& program) {
   rewrite(program, [&](Op& op) {
     if (op.is(OpKind::Allocate) && op.result()->pointee()->is_void())
       changed |= retype(op);
+    else if (op.is(OpKind::Transfer) && op.operand(0)->pointee()->is_void())
+      changed |= retype_transfer(op);
     else if ((op.is(OpKind::Copy) || op.is(OpKind::Fill)) && !op.linear)
       changed |= expand(op);
   });

@@ -1,5 +1,6 @@
 #include "transpiler/analysis/dependence.h"
 #include "transpiler/ir/clone.h"
+#include "transpiler/ir/device.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -100,7 +101,8 @@ bool mark_simd_loops(Program& program) {
   const EffectAnalysis effects(program);
   bool changed = false;
   walk(program, [&](Op& op) {
-    if (op.is(OpKind::For)) changed |= (op.simd = suits_lanes(op, program.exact, effects));
+    if (op.is(OpKind::For) && !kernel_of(op))
+      changed |= (op.simd = suits_lanes(op, program.exact, effects));
   });
   return changed;
 }

@@ -2,6 +2,7 @@
 // more than the arithmetic, so each thread keeps the blocks that it has used.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <new>
 
@@ -72,6 +73,8 @@ inline Pool& pool() {
 
 /// Set by the tensor library, in a program that links it.
 inline void (*release_tensor_memory)() noexcept = nullptr;
+/// Set by the first derivative that keeps memory on a GPU.
+inline std::atomic<void (*)()> release_device_memory{nullptr};
 
 /// The size of an array, in which a negative length counts as zero, like the loop that it serves.
 template <class... Lengths>
@@ -89,6 +92,7 @@ std::size_t array_bytes(std::size_t element_size, Lengths... lengths) {
 /// threads keep for tensors.
 inline void release_memory() noexcept {
   detail::pool().release();
+  if (const auto release = detail::release_device_memory.load()) release();
   if (detail::release_tensor_memory != nullptr) detail::release_tensor_memory();
 }
 

@@ -1,0 +1,19 @@
+// A derivative goes on after its primal has ended, so threads that the primal lets return early
+// come to wait at later barriers, out of step with the others.
+#pragma once
+
+#include "transpiler/analysis/uniformity.h"
+
+namespace adjoin {
+
+/// Has all threads of a block reach each of its barriers.
+///   if (c) { a; __syncthreads(); b; }   becomes   if (c) a; __syncthreads(); if (c) b;
+bool converge_barriers(const Region& kernel, const Uniformity& uniformity);
+
+/// Removes the barriers that have no access to memory between them and another.
+bool drop_repeated_barriers(const Region& kernel, const EffectAnalysis& effects);
+
+/// Takes the lanes that skip a branch out of the constant masks in it, if they may wait later on.
+bool narrow_masks(const Region& kernel, const Uniformity& uniformity);
+
+}  // namespace adjoin

@@ -1,0 +1,212 @@
+#include "transpiler/device/shared_memory.h"
+
+#include "transpiler/analysis/affine.h"
+#include "transpiler/ir/device.h"
+
+namespace adjoin {
+namespace {
+
+/// The operands of dynamic memory.
+enum Part : std::uint8_t { Start, Size, Whole };
+
+std::vector<Op*> shared_in(const Region& kernel) {
+  std::vector<Op*> all;
+  walk(kernel, [&](Op& op) {
+    if (op.is(OpKind::Shared)) all.push_back(&op);
+  });
+  return all;
+}
+
+/// Templates declare dynamic memory as bytes, since it must have one type in all instances.
+bool retype(Op& shared) {
+  Value* memory = shared.result();
+  const Type* type = nullptr;
+  for (const Op* user : memory->users) {
+    if (!user->is(OpKind::Cast) || !user->result()->type->is_pointer() ||
+        (type && !same_shape(type, user->result()->type)))
+      return false;
+    type = user->result()->type;
+  }
+  if (!type || type->element->is_void()) return false;
+  memory->type = pointer_to(type->element);
+  for (Op* cast : llvm::to_vector(memory->users)) cast->replace_with(memory);
+  return true;
+}
+
+bool is_same_formula(const Value* a, const Value* b) {
+  if (a == b) return true;
+  return a->op && b->op && a->op->is_pure() && !a->op->is(OpKind::Opaque) &&
+         a->op->kind == b->op->kind && a->op->index == b->op->index && a->op->text == b->op->text &&
+         same_shape(a->type, b->type) &&
+         llvm::equal(a->op->operands(), b->op->operands(), is_same_formula);
+}
+
+/// The counters of inner loops count as the same; their bounds are for the caller to check.
+bool is_invariant(const Value* value, const Op& loop) {
+  if (!defined_inside(value, &loop)) return true;
+  if (const Op* counted = counted_by(value)) return counted != &loop;
+  const auto holds = [&](const Value* part) { return is_invariant(part, loop); };
+  const Op* op = value->op;
+  if (op && op->is(OpKind::If)) {
+    return holds(op->operand(0)) && llvm::all_of(op->regions, [&](const auto& region) {
+             return holds(region->yield()->operand(value->index));
+           });
+  }
+  return op && op->is_pure() && llvm::all_of(op->operands(), holds);
+}
+
+bool always_stores_to(const Region& region, const Value* pointer) {
+  return llvm::any_of(region.ops, [&](const auto& op) {
+    if (op->is(OpKind::Store)) return is_same_formula(op->operand(0), pointer);
+    return op->is(OpKind::If) && always_stores_to(*op->regions[0], pointer) &&
+           always_stores_to(*op->regions[1], pointer);
+  });
+}
+
+/// Whether a thread that makes `later` has made `fill`, to the same address.
+bool covers(const Op& fill, const Op& later) {
+  if (!is_same_formula(fill.operand(0), later.operand(0))) return false;
+  for (const Region* region = fill.parent; !region->ancestor_of(&later);
+       region = region->parent->parent) {
+    const Op& branch = *region->parent;
+    if (!branch.is(OpKind::If)) return false;
+    const std::size_t side = region == branch.regions[0].get() ? 0 : 1;
+    bool is_implied = always_stores_to(*branch.regions[1 - side], fill.operand(0));
+    for (const Op* op = &later; op->parent_op(); op = op->parent_op()) {
+      const Op& outer = *op->parent_op();
+      is_implied |= outer.is(OpKind::If) && op->parent == outer.regions[side].get() &&
+                    is_same_formula(outer.operand(0), branch.operand(0));
+    }
+    if (!is_implied) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool gather_shared_memory(const Region& kernel) {
+  std::map<std::pair<std::string, Values>, Op*> known;
+  Op* position = kernel.front();
+  bool changed = false;
+  for (Op* shared : shared_in(kernel)) {
+    Op*& first =
+        known[{is_dynamic_shared(*shared) ? "" : shared->text, Values(shared->operands())}];
+    // A shadow is an array of its own.
+    if (first && (is_dynamic_shared(*shared) || !shared->text.empty())) {
+      if (position == shared) position = shared->following();
+      Value* same = Builder(shared).cast(first->result(), shared->result()->type);
+      shared->result()->replace_uses_with(same);
+      first->zeroed |= shared->zeroed;
+      shared->erase();
+      changed = true;
+      continue;
+    }
+    first = shared;
+    if (position == shared) {
+      position = shared->following();
+    } else {
+      shared->move_before(position);
+      changed = true;
+    }
+  }
+  for (Op* shared : shared_in(kernel)) changed |= is_dynamic_shared(*shared) && retype(*shared);
+  return changed;
+}
+
+void place_dynamic_shadows(const Region& kernel, unsigned lanes) {
+  std::vector<Op*> parts = shared_in(kernel);
+  std::erase_if(parts, [](const Op* op) { return !is_dynamic_shared(*op); });
+  // The caller of a kernel's derivative gives it more memory whether or not it has use for that.
+  if (!kernel.parent && !is_whole_kernel(kernel) &&
+      llvm::any_of(parts, [](const Op* op) { return op->shadow; })) {
+    throw InputError(parts[0]->location,
+                     "the derivative of a __device__ function cannot use dynamic shared memory",
+                     {{nullptr, "pass it as a listed parameter, or differentiate the kernel"}});
+  }
+  if (!is_whole_kernel(kernel) ||
+      (kernel.parent && llvm::none_of(parts, [](const Op* op) { return op->shadow; })))
+    return;
+  for (Op* part : parts) {
+    const std::int64_t whole = part->operand(Whole)->integer;
+    const auto set = [&](Part which, std::int64_t n) {
+      part->set_operand(which, constant(int_type(), n));
+    };
+    set(Whole, whole * (1 + lanes));
+    if (!part->shadow) continue;
+    set(Start, whole + part->operand(Start)->integer * lanes);
+    set(Size, part->operand(Size)->integer * lanes);
+  }
+  if (Op* launch = kernel.parent) {
+    launch->set_operand(SharedBytes, Builder(launch).mul(launch->operand(SharedBytes),
+                                                         constant(size_type(), 1 + lanes)));
+  }
+}
+
+bool stores_alike_in_each_iteration(const Op& store, const Region& region, const Op& loop) {
+  if (!store.is(OpKind::Store) || !is_invariant(store.operand(0), loop)) return false;
+  for (const Op* op = &store; op->parent != &region; op = op->parent_op()) {
+    const Op& outer = *op->parent_op();
+    if (outer.is(OpKind::While)) return false;
+    const bool is_fixed = llvm::all_of(outer.operands().take_front(outer.is_loop() ? 2 : 1),
+                                       [&](const Value* v) { return is_invariant(v, loop); });
+    if (!is_fixed && (outer.is_loop() || !llvm::all_of(outer.regions, [&](const auto& side) {
+                        return always_stores_to(*side, store.operand(0));
+                      })))
+      return false;
+  }
+  return true;
+}
+
+bool is_rewritten_in_each_iteration(const Op& loop, llvm::ArrayRef<const Op*> accesses,
+                                    const Timeline& timeline) {
+  int first_read = Timeline::end;
+  const auto time_of = [&](const Op* op) {
+    return timeline.position(*loop.body().ancestor_of(op)).first;
+  };
+  for (const Op* access : accesses) {
+    if (!access->is_access() || !encloses(&loop, access)) return false;
+    if (!access->is(OpKind::Store)) first_read = std::min(first_read, time_of(access));
+  }
+  const auto is_fill = [&](const Op* op) {
+    return time_of(op) < first_read && stores_alike_in_each_iteration(*op, loop.body(), loop);
+  };
+  return llvm::all_of(accesses, [&](const Op* access) {
+    return access->is_read() || is_fill(access) || llvm::any_of(accesses, [&](const Op* fill) {
+             return is_fill(fill) && covers(*fill, *access);
+           });
+  });
+}
+
+std::uint64_t static_shared_bytes(const Region& kernel) {
+  std::uint64_t bytes = 0;
+  for (const Op* shared : shared_in(kernel))
+    bytes += is_dynamic_shared(*shared) ? 0 : shared->result()->pointee()->size;
+  return bytes;
+}
+
+void clear_shared_memory(const Region& kernel) {
+  gather_shared_memory(kernel);
+  const std::vector<Op*> all = shared_in(kernel);
+  if (const std::uint64_t bytes = static_shared_bytes(kernel); bytes > most_static_shared_bytes) {
+    throw InputError(all[0]->location,
+                     "with its shadows, this kernel needs " + std::to_string(bytes) +
+                         " bytes of static shared memory, and CUDA allows " +
+                         std::to_string(most_static_shared_bytes),
+                     {{nullptr, "use dynamic shared memory, smaller tiles or fewer lanes"}});
+  }
+  if (llvm::none_of(all, [](const Op* op) { return op->zeroed; })) return;
+  Builder builder(all.back()->following());
+  builder.backward = llvm::all_of(all, [](const Op* op) { return op->backward; });
+  builder.location = nullptr;
+  // An earlier call of a __device__ function may still be reading.
+  if (!is_whole_kernel(kernel)) make_barrier(builder);
+  for (Op* shared : all) {
+    if (!std::exchange(shared->zeroed, false)) continue;
+    Values arguments = {shared->result()};
+    if (is_dynamic_shared(*shared)) llvm::append_range(arguments, shared->operands().drop_front());
+    call_runtime(builder, "clear_shared", arguments);
+  }
+  make_barrier(builder);
+}
+
+}  // namespace adjoin

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "transpiler/analysis/timeline.h"
+
+namespace adjoin {
+
+/// Moves a kernel's Shared operations to its start, and merges those that are the same memory.
+bool gather_shared_memory(const Region& kernel);
+
+/// Gives the new shadows of dynamic shared memory their place behind all that was there before.
+/// `lanes` is how many times as large as their primals they will be.
+void place_dynamic_shadows(const Region& kernel, unsigned lanes);
+
+/// Whether `store` reaches the same addresses, over all threads, each time that `region` runs in an
+/// iteration of `loop`.
+bool stores_alike_in_each_iteration(const Op& store, const Region& region, const Op& loop);
+
+/// Whether no iteration of `loop` reads what an earlier one left through `accesses`, which are all
+/// those to one place in shared memory.
+bool is_rewritten_in_each_iteration(const Op& loop, llvm::ArrayRef<const Op*> accesses,
+                                    const Timeline& timeline);
+
+/// Clears the shared memory that must start as zeros. Throws `InputError` if there is too much.
+void clear_shared_memory(const Region& kernel);
+
+/// The bytes of static shared memory that a kernel has, and the most that it may.
+std::uint64_t static_shared_bytes(const Region& kernel);
+constexpr std::uint64_t most_static_shared_bytes = 48 << 10;
+
+}  // namespace adjoin
