@@ -65,9 +65,9 @@ template <class Real>
 void add_to_factors(Product product, Real alpha, const Real* a, Real* d_a, const Real* b, Real* d_b,
                     const Real* c) {
   if (has_derivative(d_a))
-    multiply(nullptr, left_adjoint(product), alpha, c, b, Real(1), d_a, nullptr);
+    multiply(Handle(), left_adjoint(product), alpha, c, b, Real(1), d_a, nullptr);
   if (has_derivative(d_b))
-    multiply(nullptr, right_adjoint(product), alpha, a, c, Real(1), d_b, nullptr);
+    multiply(Handle(), right_adjoint(product), alpha, a, c, Real(1), d_b, nullptr);
 }
 
 ADJOIN_REVERSE_RULE(adjoin::cublas::multiply, alpha, a[product.left().span()],
@@ -77,11 +77,11 @@ void multiply_adjoint(Handle /*handle*/, Product product, Real alpha, Real& d_al
                       Real* d_a, const Real* b, Real* d_b, Real beta, Real& d_beta, Real* c,
                       Real* d_c, cublasStatus_t* /*status*/) {
   if (!has_derivative(d_c)) return;
-  if (has_derivative(d_alpha)) d_alpha += contract(nullptr, product, a, b, d_c);
+  if (has_derivative(d_alpha)) d_alpha += contract(Handle(), product, a, b, d_c);
   add_to_factors(product, alpha, a, d_a, b, d_b, d_c);
   if (has_derivative(d_beta))
-    d_beta += dot(nullptr, product.result(), c, product.result(), d_c, nullptr);
-  if (!is_literal_one(beta)) scale(nullptr, beta, product.result(), d_c, nullptr);
+    d_beta += dot(Handle(), product.result(), c, product.result(), d_c, nullptr);
+  if (!is_literal_one(beta)) scale(Handle(), beta, product.result(), d_c, nullptr);
 }
 
 // r = sum(c * product(a, b))
@@ -104,7 +104,7 @@ template <class Real>
 void contract_adjoint(Handle /*handle*/, Product product, const Real* a, Real* d_a, const Real* b,
                       Real* d_b, const Real* c, Real* d_c, Real d_r) {
   add_to_factors(product, d_r, a, d_a, b, d_b, c);
-  if (has_derivative(d_c)) multiply(nullptr, product, d_r, a, b, Real(1), d_c, nullptr);
+  if (has_derivative(d_c)) multiply(Handle(), product, d_r, a, b, Real(1), d_c, nullptr);
 }
 
 // y += alpha x
@@ -126,8 +126,8 @@ void add_adjoint(Handle /*handle*/, Real alpha, Real& d_alpha, Layout of_x, cons
                  Real* d_x, Layout of_y, [[maybe_unused]] Real* y, Real* d_y,
                  cublasStatus_t* /*status*/) {
   if (!has_derivative(d_y)) return;
-  if (has_derivative(d_alpha)) d_alpha += dot(nullptr, of_x, x, of_y, d_y, nullptr);
-  if (has_derivative(d_x)) add(nullptr, alpha, of_y, d_y, of_x, d_x, nullptr);
+  if (has_derivative(d_alpha)) d_alpha += dot(Handle(), of_x, x, of_y, d_y, nullptr);
+  if (has_derivative(d_x)) add(Handle(), alpha, of_y, d_y, of_x, d_x, nullptr);
 }
 
 // x *= alpha
@@ -148,8 +148,8 @@ template <class Real>
 void scale_adjoint(Handle /*handle*/, Real alpha, Real& d_alpha, Layout of_x, Real* x, Real* d_x,
                    cublasStatus_t* /*status*/) {
   if (!has_derivative(d_x)) return;
-  if (has_derivative(d_alpha)) d_alpha += dot(nullptr, of_x, x, of_x, d_x, nullptr);
-  scale(nullptr, alpha, of_x, d_x, nullptr);
+  if (has_derivative(d_alpha)) d_alpha += dot(Handle(), of_x, x, of_x, d_x, nullptr);
+  scale(Handle(), alpha, of_x, d_x, nullptr);
 }
 
 // y = x
@@ -171,8 +171,8 @@ template <class Real>
 void copy_adjoint(Handle /*handle*/, Layout of_x, [[maybe_unused]] const Real* x, Real* d_x,
                   Layout of_y, [[maybe_unused]] Real* y, Real* d_y, cublasStatus_t* /*status*/) {
   if (!has_derivative(d_y)) return;
-  if (has_derivative(d_x)) add(nullptr, Real(1), of_y, d_y, of_x, d_x, nullptr);
-  scale(nullptr, Real(0), of_y, d_y, nullptr);
+  if (has_derivative(d_x)) add(Handle(), Real(1), of_y, d_y, of_x, d_x, nullptr);
+  scale(Handle(), Real(0), of_y, d_y, nullptr);
 }
 
 // r = x . y
@@ -191,8 +191,8 @@ ADJOIN_REVERSE_RULE(adjoin::cublas::dot, x[of_x.span()], y[of_y.span()], return)
 template <class Real>
 void dot_adjoint(Handle /*handle*/, Layout of_x, const Real* x, Real* d_x, Layout of_y,
                  const Real* y, Real* d_y, cublasStatus_t* /*status*/, Real d_r) {
-  if (has_derivative(d_x)) add(nullptr, d_r, of_y, y, of_x, d_x, nullptr);
-  if (has_derivative(d_y)) add(nullptr, d_r, of_x, x, of_y, d_y, nullptr);
+  if (has_derivative(d_x)) add(Handle(), d_r, of_y, y, of_x, d_x, nullptr);
+  if (has_derivative(d_y)) add(Handle(), d_r, of_x, x, of_y, d_y, nullptr);
 }
 
 // r = |x|, with slope 0 at 0, like abs. The linear part has the reverse rule of `dot`.

@@ -7,7 +7,8 @@ inline cublasStatus_t CUBLAS(dot_v2)(cublasHandle_t handle, int n, const REAL* x
                                      const REAL* y, int incy, REAL* result) {
   adjoin::cublas::require_host_scalars(handle);
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-  *result = adjoin::cublas::dot(handle, {n, incx}, x, {n, incy}, y, &status);
+  *result =
+      adjoin::cublas::dot(adjoin::cublas::Handle(handle), {n, incx}, x, {n, incy}, y, &status);
   return status;
 }
 
@@ -17,7 +18,8 @@ inline cublasStatus_t CUBLAS(nrm2_v2)(cublasHandle_t handle, int n, const REAL* 
                                       REAL* result) {
   adjoin::cublas::require_host_scalars(handle);
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-  *result = adjoin::cublas::norm(handle, {incx > 0 ? n : 0, incx}, x, &status);
+  *result =
+      adjoin::cublas::norm(adjoin::cublas::Handle(handle), {incx > 0 ? n : 0, incx}, x, &status);
   return status;
 }
 
@@ -25,7 +27,8 @@ inline cublasStatus_t CUBLAS(scal_v2)(cublasHandle_t handle, int n, const REAL* 
                                       int incx) {
   adjoin::cublas::require_host_scalars(handle);
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-  adjoin::cublas::scale(handle, *alpha, {incx > 0 ? n : 0, incx}, x, &status);
+  adjoin::cublas::scale(adjoin::cublas::Handle(handle), *alpha, {incx > 0 ? n : 0, incx}, x,
+                        &status);
   return status;
 }
 
@@ -33,14 +36,15 @@ inline cublasStatus_t CUBLAS(axpy_v2)(cublasHandle_t handle, int n, const REAL* 
                                       const REAL* x, int incx, REAL* y, int incy) {
   adjoin::cublas::require_host_scalars(handle);
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-  adjoin::cublas::add(handle, *alpha, {n, incx}, x, {n, incy}, y, &status);
+  adjoin::cublas::add(adjoin::cublas::Handle(handle), *alpha, {n, incx}, x, {n, incy}, y, &status);
   return status;
 }
 
 inline cublasStatus_t CUBLAS(copy_v2)(cublasHandle_t handle, int n, const REAL* x, int incx,
                                       REAL* y, int incy) {
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-  if (x != y || incx != incy) adjoin::cublas::copy(handle, {n, incx}, x, {n, incy}, y, &status);
+  if (x != y || incx != incy)
+    adjoin::cublas::copy(adjoin::cublas::Handle(handle), {n, incx}, x, {n, incy}, y, &status);
   return status;
 }
 
@@ -50,7 +54,8 @@ inline cublasStatus_t CUBLAS(gemv_v2)(cublasHandle_t handle, cublasOperation_t o
   adjoin::cublas::require_host_scalars(handle);
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
   const auto product = adjoin::cublas::gemv(op, m, n, lda, incx, incy);
-  adjoin::cublas::multiply(handle, product, *alpha, a, x, *beta, y, &status);
+  adjoin::cublas::multiply(adjoin::cublas::Handle(handle), product, *alpha, a, x, *beta, y,
+                           &status);
   return status;
 }
 
@@ -60,7 +65,8 @@ inline cublasStatus_t CUBLAS(ger_v2)(cublasHandle_t handle, int m, int n, const 
   adjoin::cublas::require_host_scalars(handle);
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
   const auto product = adjoin::cublas::ger(m, n, incx, incy, lda);
-  adjoin::cublas::multiply(handle, product, *alpha, x, y, REAL(1), a, &status);
+  adjoin::cublas::multiply(adjoin::cublas::Handle(handle), product, *alpha, x, y, REAL(1), a,
+                           &status);
   return status;
 }
 
@@ -71,7 +77,8 @@ inline cublasStatus_t CUBLAS(gemm_v2)(cublasHandle_t handle, cublasOperation_t o
   adjoin::cublas::require_host_scalars(handle);
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
   const auto product = adjoin::cublas::gemm(op_a, op_b, m, n, k, lda, ldb, ldc);
-  adjoin::cublas::multiply(handle, product, *alpha, a, b, *beta, c, &status);
+  adjoin::cublas::multiply(adjoin::cublas::Handle(handle), product, *alpha, a, b, *beta, c,
+                           &status);
   return status;
 }
 
@@ -86,7 +93,8 @@ inline cublasStatus_t CUBLAS(gemmStridedBatched)(cublasHandle_t handle, cublasOp
   const auto product =
       adjoin::cublas::strided(adjoin::cublas::gemm(op_a, op_b, m, n, k, lda, ldb, ldc), stride_a,
                               stride_b, stride_c, count);
-  adjoin::cublas::multiply(handle, product, *alpha, a, b, *beta, c, &status);
+  adjoin::cublas::multiply(adjoin::cublas::Handle(handle), product, *alpha, a, b, *beta, c,
+                           &status);
   return status;
 }
 

@@ -3,7 +3,6 @@
 
 #include <cublas_v2.h>
 
-#include <limits>
 #include <type_traits>
 
 #include "library_checks.h"
@@ -125,24 +124,26 @@ void check_with_constants(Trial trial, const Call& call, First<Call> forward, Fi
 }
 
 inline void check_each_call(cublasHandle_t handle) {
-  // At 0 and 1, cuBLAS takes shortcuts.
-  const std::pair<double, double> scalars[] = {{0.75, -1.25}, {0, 1}, {1, 0}};
   int number = 0;
   for (Call call : calls()) {
     call.handle = handle;
-    for (const auto& [alpha, beta] : scalars) {
-      Trial trial{"cuBLAS call " + std::to_string(number) + ", beta " + std::to_string(beta)};
-      trial.point[0] = alpha, trial.point[1] = beta;
-      CHECK(as_map(all_modes.primal, call)({trial.point})[0][3] == CUBLAS_STATUS_SUCCESS);
-      all_modes.check(trial, call);
-      check_with_constants<0>(trial, call, none_forward, none_reverse);
-      check_with_constants<alpha_in | a_in>(trial, call, alpha_a_forward, alpha_a_reverse);
-      check_with_constants<beta_in | b_in>(trial, call, beta_b_forward, beta_b_reverse);
-      trial.tolerance = 1e-6;
-      check_first_order(trial, as_map(all_modes.primal, call), as_map(single_forward, call),
-                        as_map(single_reverse, call));
+    Trial trial{"cuBLAS call " + std::to_string(number++)};
+    const Map primal = as_map(all_modes.primal, call);
+    CHECK(primal({trial.point})[0][3] == CUBLAS_STATUS_SUCCESS);
+    all_modes.check(trial, call);
+    check_with_constants<0>(trial, call, none_forward, none_reverse);
+    check_with_constants<alpha_in | a_in>(trial, call, alpha_a_forward, alpha_a_reverse);
+    check_with_constants<beta_in | b_in>(trial, call, beta_b_forward, beta_b_reverse);
+
+    // At 0 and 1, cuBLAS takes shortcuts.
+    for (const int alpha : {0, 1}) {
+      trial.point[0] = alpha, trial.point[1] = 1 - alpha;
+      check_first_order(trial, primal, as_map(all_forward, call), as_map(all_reverse, call));
     }
-    ++number;
+
+    trial.point = random_point();
+    trial.tolerance = 1e-6;
+    check_first_order(trial, primal, as_map(single_forward, call), as_map(single_reverse, call));
   }
 }
 

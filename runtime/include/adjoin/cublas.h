@@ -1,9 +1,7 @@
 // What derivatives of code that uses cuBLAS call. All arrays are in device memory.
 //
-// Each operation takes a handle first and a status last. The primal's own call has both, and is
-// passed to cuBLAS as it was written. A call that Adjoin adds has a null status, and throws `Error`
-// if it fails. In a backward sweep its handle is null too, as the primal's may be gone: it then
-// runs on a handle that the thread keeps, on the legacy default stream.
+// Each operation takes a handle first and a status last. The primal's own call is passed to cuBLAS
+// as it was written. A call that Adjoin adds has a null status, and throws `Error` if it fails.
 //
 // Include this after <cublas_v2.h>.
 #pragma once
@@ -15,7 +13,15 @@
 
 namespace adjoin::cublas {
 
-using Handle = const ::cublasContext*;
+/// A value, since Adjoin would have to assume that a pointer leads to memory which a call changes.
+struct ADJOIN_DETAIL_VALUE Handle {
+  cublasHandle_t given = nullptr;
+  bool is_given = false;
+
+  /// The handle that the thread keeps, on the legacy default stream.
+  Handle() = default;
+  explicit Handle(cublasHandle_t handle) : given(handle), is_given(true) {}
+};
 
 /// Where the elements of a vector, or of a batch of column-major matrices, lie.
 struct ADJOIN_DETAIL_VALUE Layout {
@@ -66,7 +72,7 @@ Product left_adjoint(Product product) noexcept;
 Product right_adjoint(Product product) noexcept;
 
 /// Throws `Error` if the handle takes `alpha`, `beta` and results from device memory.
-void require_host_scalars(Handle handle);
+void require_host_scalars(cublasHandle_t handle);
 
 /// c = alpha product(a, b) + beta c
 template <class Real>

@@ -37,9 +37,7 @@ template <class Real>
 class Caller {
  public:
   Caller(Handle handle, cublasStatus_t* status)
-      : handle_(handle == nullptr && status == nullptr ? own_handle()
-                                                       : const_cast<cublasHandle_t>(handle)),
-        status_(status) {}
+      : handle_(handle.is_given ? handle.given : own_handle()), status_(status) {}
 
   bool is_primal() const { return status_ != nullptr; }
 
@@ -83,10 +81,10 @@ class Caller {
 
 }  // namespace detail::cublas
 
-inline void cublas::require_host_scalars(Handle handle) {
+inline void cublas::require_host_scalars(cublasHandle_t handle) {
   cublasPointerMode_t mode = CUBLAS_POINTER_MODE_HOST;
   // If the handle is no good, the call that follows says so.
-  cublasGetPointerMode_v2(const_cast<cublasHandle_t>(handle), &mode);
+  cublasGetPointerMode_v2(handle, &mode);
   if (mode != CUBLAS_POINTER_MODE_HOST)
     throw Error(
         "cannot differentiate a cuBLAS call under CUBLAS_POINTER_MODE_DEVICE; keep alpha, beta and "
