@@ -5,12 +5,33 @@ import shutil
 import unittest
 from pathlib import Path
 
-from support import SQUARE, FolderTest
+from support import BUILD, SQUARE, FolderTest
 
 NVCC = shutil.which("nvcc")
 KERNEL = """\
 __global__ void fill(float* x) { x[threadIdx.x] = 1; }
 void launch(float* x) { fill<<<1, 32>>>(x); }
+"""
+ONLY_IN_NVCC = """\
+#include <adjoin/adjoin.h>
+#if !defined(__NVCC__) || __CUDACC_VER_MAJOR__ < 12
+#error
+#endif
+__device__ void on_device(const float* x, float* y) {
+  static_assert(sizeof(pow(x[0], 2)) == sizeof(double));
+  __stcg(y, __tanhf(__ldca(x)) + pow(x[0], 3) + fmax(x[0], 0) + fma(x[0], x[0], 2));
+}
+ADJOIN_REVERSE(on_device, x, y)
+__device__ void on_device_reverse(const float* x, float* dx, float* y, float* dy);
+
+double on_host(double x) { return min(x, 9.0f) * max(1, 2U) + rsqrt(x); }
+ADJOIN_GRADIENT(on_host, x)
+double on_host_grad(double x, double& dx);
+
+int main() {
+  double dx = 0;
+  return on_host_grad(4, dx) == 8.5 && dx == 2 - 1.0 / 16 ? 0 : 1;
+}
 """
 
 
@@ -107,6 +128,13 @@ class WithToolkit(FolderTest):
         entry = {"directory": str(self.folder), "file": "in.cpp", "command": command}
         self.write("compile_commands.json", json.dumps([entry]))
         self.check("in.cpp", "CUDART_VERSION && !defined(__CUDACC__)", "-p", ".")
+
+    def test_resolves_calls_as_nvcc_does(self) -> None:
+        self.write("in.cu", ONLY_IN_NVCC)
+        self.adjoin("in.cu", "-o", "out.cu")
+        self.execute("nvcc", "--expt-relaxed-constexpr", f"-I{BUILD}/include", "out.cu")
+        self.execute("./a.out")
+        self.assertIn("__tanhf(", self.read("out.cu"))
 
     def test_headers_of_the_toolkit(self) -> None:
         headers = """complex vector cooperative_groups.h cuComplex.h cuda_fp16.h cub/cub.cuh
