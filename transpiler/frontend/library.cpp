@@ -84,8 +84,9 @@ std::string Lowering::library_name(const FunctionDecl* function) const {
   if (name == "abs") return "fabs";
   const char suffix = real == context.FloatTy ? 'f' : real == context.LongDoubleTy ? 'l' : '\0';
   // `erf(float)`, `modf(float)` and `ceil(long double)` end in these letters anyway.
-  const bool is_suffix = name.back() == suffix &&
-                         !llvm::is_contained({"erf", "modf", "ceil", "isinf", "isnormal"}, name);
+  const bool is_suffix =
+      name.back() == suffix && !name.ends_with("half") &&
+      !llvm::is_contained({"erf", "modf", "ceil", "isinf", "isnormal", "normcdf"}, name);
   if (is_suffix) name.pop_back();
   return name;
 }
