@@ -4,9 +4,11 @@ add_executable(relax relax.cpp)
 target_compile_options(relax PRIVATE ${adjoin_warnings})
 adjoin_differentiate(relax SOURCES relax.cpp)
 
-add_executable(ocean ocean/main.cpp ocean/model.cpp)
-target_link_libraries(ocean PRIVATE adjoin_sample_support)
+add_subdirectory(ocean ocean.build)
+add_executable(ocean ocean/model.cpp)
+target_link_libraries(ocean PRIVATE ocean_main)
 adjoin_differentiate(ocean SOURCES ocean/model.cpp)
+add_subdirectory(ocean_cuda ocean_cuda.build)
 
 add_executable(batched_jacobian batched_jacobian/main.cpp batched_jacobian/model.cpp)
 target_link_libraries(batched_jacobian PRIVATE adjoin_sample_support)

@@ -16,6 +16,10 @@ if(TARGET emulated_programs)
   include(devices.cmake)
 endif()
 
+if(TARGET ocean_cuda)
+  include(ocean_cuda.cmake)
+endif()
+
 set(unusable "")
 if(NOT adjoin_tensor_has_cpu)
   set(unusable lenet_penalty fno)
