@@ -29,3 +29,5 @@ if(adjoin_tensor_has_cpu)
     message(STATUS "Skipping kernels_cpu_choices: oneDNN 2 (libdnnl-dev) was not found")
   endif()
 endif()
+
+add_subdirectory(cuda)
