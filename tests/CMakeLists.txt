@@ -40,6 +40,7 @@ else()
 endif()
 
 add_subdirectory(executor)
+add_subdirectory(gpu)
 
 find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
 if(NOT Python3_FOUND)

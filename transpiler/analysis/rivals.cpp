@@ -21,14 +21,13 @@ class Phases {
       if (is_block_barrier(*op)) open.clear();
       if (accesses_.contains(op.get())) meet(*op, open);
       if (op->regions.empty()) continue;
-      Open inside = open;
+      // Threads may be on both sides of a branch at once.
       if (op->is(OpKind::If)) {
-        visit(*op->regions[0], inside);
-        visit(*op->regions[1], open);
+        for (const auto& side : op->regions)
+          maybe(open, [&](Open& inside) { visit(*side, inside); });
       } else {
-        visit_loop(*op, inside);
+        maybe(open, [&](Open& inside) { visit_loop(*op, inside); });
       }
-      for (const auto& [access, loops] : inside) open[access].insert(loops.begin(), loops.end());
     }
   }
 
@@ -36,6 +35,12 @@ class Phases {
   std::map<const Op*, std::set<const Op*>> crossed;
 
  private:
+  static void maybe(Open& open, llvm::function_ref<void(Open&)> run) {
+    Open inside = open;
+    run(inside);
+    for (const auto& [access, loops] : inside) open[access].insert(loops.begin(), loops.end());
+  }
+
   void visit_loop(const Op& loop, Open& open) {
     for (const auto& region : loop.regions) visit(*region, open);
     Open again = open;

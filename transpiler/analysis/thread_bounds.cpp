@@ -13,6 +13,17 @@ std::int64_t step_of(const Op& loop, std::size_t i) {
   return step.is_constant() ? step.constant_term() : 0;
 }
 
+/// Whether each iteration at least doubles its carried value, or at least halves it.
+bool scales(const Op& loop, std::size_t i, bool doubles) {
+  const Op* step = loop.next(i)->op;
+  if (!step || step->operands().size() != 2 || step->operand(0) != loop.carried(i) ||
+      !step->operand(1)->is_constant())
+    return false;
+  return step->is(doubles ? OpKind::Shl : OpKind::Shr)
+             ? step->operand(1)->integer >= 1
+             : step->is(doubles ? OpKind::Mul : OpKind::Div) && step->operand(1)->integer >= 2;
+}
+
 }  // namespace
 
 void for_each_known_comparison(Value* condition, bool holds,
@@ -56,10 +67,15 @@ Value* ThreadBounds::most_iterations(const Op& loop) {
     if (kind == OpKind::Le || kind == OpKind::Ge) room = room + Polynomial(1);
     for (const auto& counter : test.arguments) {
       const auto parts = room.split(counter.get());
-      if (!parts || !parts->first.is_constant() ||
-          parts->first.constant_term() * step_of(loop, counter->index) >= 0)
-        continue;
+      if (!parts || !parts->first.is_constant() || parts->first.is_zero()) continue;
       const Polynomial first = Polynomial::of(loop.initial(counter->index));
+      const std::int64_t sign = parts->first.constant_term();
+      // It must stay positive while it is halved, and start so if it is doubled.
+      const bool is_positive = sign == 1 ? is_non_negative(Polynomial() - parts->second)
+                                         : is_non_negative(first - Polynomial(1));
+      if (is_positive && std::abs(sign) == 1 && scales(loop, counter->index, sign < 0))
+        most = either(most, number(static_cast<std::int64_t>(8 * counter->type->size)), true);
+      if (sign * step_of(loop, counter->index) >= 0) continue;
       most = either(most, bound(parts->first * first + parts->second, true), true);
     }
   });

@@ -241,7 +241,10 @@ Value* CacheStorage::carry_across_launch(Value* value, Op& launch, const Builder
   Value* threads = constant(long_type(), 1);
   for (int axis = axis_count; axis-- > 0;)
     threads = host.mul(threads, host.cast(extent_of(launch, axis), long_type()));
-  if (threads->op && threads->name.empty()) threads->name = "grid_threads";
+  if (threads->op && threads->name.empty()) {
+    threads->name = "grid_threads";
+    threads->declared = true;
+  }
   Values counts = lengths;
   counts.push_back(threads);
   Value* array = allocate_array(value, counts, host);

@@ -23,6 +23,12 @@ class Independence {
     for (std::size_t i = 0; i < loop.results.size(); ++i)
       if (loop.result(i)->linear && !is_sum(loop, i)) return false;
     if (starts_device_work(loop)) return false;
+    // Which threads meet in an iteration depends on the order.
+    if (const Region* kernel = kernel_of(loop);
+        kernel && has_inside(loop, std::mem_fn(&Op::is_collective)) &&
+        (loop.reversed || loop.mirrored) &&
+        (Uniformity(*kernel, effects_).of_control(loop) & thread_axes) != 0)
+      return false;
     PlaceSet written;
     bool keeps_shadows = true;
     walk(loop.body(), [&](Op& op) {

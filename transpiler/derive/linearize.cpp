@@ -267,7 +267,7 @@ class Linearizer {
       Op* shadow = b.make_like(op, op.operands());
       if (op.is(OpKind::TapeAllocate)) shadow->set_operand(0, derivative(op.operand(0)));
       shadow->comment.clear();
-      if (op.is(OpKind::Shared)) shadow->text.clear();
+      if (op.is(OpKind::Shared) && !op.text.empty()) shadow->text = program_.prefix() + op.text;
       shadow->zeroed = shadow->shadow = true;
       shadow->result()->name.clear();
       return shadow->result();

@@ -36,7 +36,8 @@ class Planner {
         if (op.operand(i) == pending_tape()) op.set_operand(i, storage_.tape_for(*op.parent));
     });
     walk(program_, [](Op& op) {
-      if (op.is(OpKind::For) && op.backward && op.independent && !pops(op)) op.reversed = false;
+      if (op.is(OpKind::For) && op.backward && op.independent && !pops(op))
+        op.reversed = op.mirrored = false;
       if (!op.regions.empty()) op.index = 0;
     });
     for (Op* recall : settled_) recall->erase();

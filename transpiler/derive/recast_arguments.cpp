@@ -1,6 +1,7 @@
 #include "transpiler/derive/recast_arguments.h"
 
 #include "transpiler/derive/rule_calls.h"
+#include "transpiler/ir/device.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -21,9 +22,10 @@ std::int64_t group_size(const Type* type) {
 }
 
 /// Copies `count` groups of `size` numbers. On each side a group is a record, or part of an array.
-void copy_groups(const Builder& builder, Value* to, Value* from, Value* count, std::int64_t size) {
+void copy_groups(const Builder& builder, Value* to, Value* from, Value* count, std::int64_t size,
+                 bool on_device) {
   const Type* number = uniform_scalar(to->pointee());
-  builder.repeat(count, [&](const Builder& b, Value* i) {
+  const auto copy_group = [&](const Builder& b, Value* i) {
     for (std::int64_t k = 0; k < size; ++k) {
       const auto address = [&](Value* array) {
         if (array->pointee()->is_record()) return b.field(b.offset(array, i), k);
@@ -33,7 +35,11 @@ void copy_groups(const Builder& builder, Value* to, Value* from, Value* count, s
       Value* value = b.linear(OpKind::Load, {address(from)}, number);
       b.store(address(to), value)->linear = true;
     }
-  });
+  };
+  if (on_device)
+    repeat_on_device(builder, count, "recast", copy_group);
+  else
+    builder.repeat(count, copy_group);
 }
 
 bool copy_argument(Program& program, const LaneTypes& types, Op& call, std::size_t i) {
@@ -63,10 +69,11 @@ bool copy_argument(Program& program, const LaneTypes& types, Op& call, std::size
   Value* copy = before.array(wanted, length, "recast");
   copy->op->shadow = copy->op->zeroed = true;
   copy->op->cache = !copy->op->counts().empty();
-  copy_groups(before, copy, original, count, size);
+  const bool on_device = call.external->rule->on_device;
+  copy_groups(before, copy, original, count, size, on_device);
   call.set_operand(i, copy);
   if (!call.external->operand_types[i]->points_to_const)
-    copy_groups(before.at(call.following()), original, copy, count, size);
+    copy_groups(before.at(call.following()), original, copy, count, size, on_device);
   return true;
 }
 

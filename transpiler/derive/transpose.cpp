@@ -333,6 +333,7 @@ class Transposer {
     Op* twin = b.make_for(low, high, is_counted ? loop.body().argument(0)->name : "iteration");
     pair(loop, *twin);
     twin->reversed = !loop.reversed;
+    twin->mirrored = !loop.mirrored && kernel_of(loop);
     twin->independent = loop.independent;
     if (is_counted) counters_[loop.body().argument(0)] = twin->body().argument(0);
 

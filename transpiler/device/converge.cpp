@@ -6,6 +6,12 @@ namespace {
 
 bool has_barrier(const Op& op) { return has_inside(op, is_block_barrier); }
 
+Value* any_in_block(const Builder& builder, Value* predicate) {
+  Op* vote = builder.make(OpKind::Barrier, {predicate}, int_type());
+  vote->text = std::string(block_barrier) + "_or";
+  return vote->result();
+}
+
 /// Moves code out of branches, and into pieces that each have a guard of their own.
 class Converger {
  public:
@@ -83,6 +89,13 @@ class Converger {
       if (is_guarded && !op.operands().empty()) abstain(op, active);
     } else if (op.is(OpKind::If) && !is_uniform(op)) {
       flatten(op, active);
+    } else if (op.is(OpKind::For) && !is_uniform(op)) {
+      Op& branch = *align_iterations(op, active, any_in_block);
+      const Op& loop = *branch.parent_op();
+      for (std::size_t i = 0; i < loop.results.size(); ++i)
+        guarded_.insert_range(std::array{loop.carried(i), loop.result(i)});
+      guarded_.insert(loop.body().argument(0));
+      flatten(branch, boolean(true));
     } else if (!is_uniform(op) || (op.is(OpKind::While) && is_guarded)) {
       run_until_all_are_done(op, active);
     } else {
@@ -124,7 +137,7 @@ class Converger {
     branch.erase();
   }
 
-  /// The whole block loops for as long as any of its threads has work.
+  /// The whole block runs a While for as long as any of its threads has work.
   void run_until_all_are_done(Op& loop, Value* active) {
     changed = true;
     const Builder builder(&loop);
@@ -141,34 +154,17 @@ class Converger {
     for (std::size_t i = 0; i < loop.results.size(); ++i) {
       Value* carried = carry(loop.initial(i), loop.carried(i));
       loop.carried(i)->replace_uses_with(carried);
-      if (loop.is(OpKind::While)) loop.regions[0]->argument(i)->replace_uses_with(carried);
+      loop.regions[0]->argument(i)->replace_uses_with(carried);
     }
-
-    Value* works = nullptr;
-    if (loop.is(OpKind::For)) {
-      Value* counter = loop.body().argument(0);
-      Value* edge = carry(loop.operand(loop.reversed ? 1 : 0), counter);
-      Value* one = constant(edge->type, 1);
-      works = body.binary(OpKind::And, active,
-                          loop.reversed ? body.binary(OpKind::Gt, edge, loop.operand(0))
-                                        : body.binary(OpKind::Lt, edge, loop.operand(1)));
-      Value* next = body.select(
-          works, body.binary(loop.reversed ? OpKind::Sub : OpKind::Add, edge, one), edge);
-      guarded_.insert(next);
-      counter->replace_uses_with(loop.reversed ? next : edge);
-      all->body().yield()->set_operand(edge->index, next);
-    } else {
-      Value* worked = carry(active, nullptr);
-      const std::vector<Op*> test = loop.regions[0]->snapshot();
-      loop.regions[0]->move_contents_before(body.position());
-      guard(test, worked);
-      works = body.binary(OpKind::And, worked, loop.regions[0]->yield()->operand(0));
-      all->body().yield()->set_operand(worked->index, works);
-    }
+    Value* worked = carry(active, nullptr);
+    const std::vector<Op*> test = loop.regions[0]->snapshot();
+    loop.regions[0]->move_contents_before(body.position());
+    guard(test, worked);
+    Value* works = body.binary(OpKind::And, worked, loop.regions[0]->yield()->operand(0));
     works->name = "works";
+    all->body().yield()->set_operand(worked->index, works);
 
-    Op* vote = body.make(OpKind::Barrier, {body.cast(works, int_type())}, int_type());
-    vote->text = std::string(block_barrier) + "_or";
+    Value* vote = any_in_block(body, body.cast(works, int_type()));
     const std::vector<Op*> ops = loop.body().snapshot();
     loop.body().move_contents_before(body.position());
     guard(ops, works);
@@ -178,8 +174,7 @@ class Converger {
     }
     const std::size_t flag = all->add_carried(boolean(true));
     all->carried(flag)->name = all->regions[0]->argument(flag)->name = "any_works";
-    all->body().yield()->set_operand(flag,
-                                     body.binary(OpKind::Ne, vote->result(), zero(int_type())));
+    all->body().yield()->set_operand(flag, body.binary(OpKind::Ne, vote, zero(int_type())));
     all->regions[0]->yield()->add_operand(all->regions[0]->argument(flag));
     loop.erase();
   }
@@ -191,79 +186,56 @@ class Converger {
 
 bool is_plain_barrier(const Op& op) { return is_block_barrier(op) && op.results.empty(); }
 
-/// Whether all lanes of a warp agree on it, as on `threadIdx.x / 32 == 0` in a flat block.
-bool is_same_in_warp(const Value* value, const Uniformity& uniformity) {
-  constexpr int warp = 32;
-  if ((uniformity.of(value) & thread_axes) == 0) return true;
-  const Op* op = value->op;
-  if (!op || !op->is_pure() || op->is(OpKind::GridValue)) return false;
-  if (op->operands().size() == 2 && op->operand(1)->is_constant() &&
-      (uniformity.used_axes() & thread_axes) == 1) {
-    const std::int64_t c = op->operand(1)->integer;
-    const Value* lane = op->operand(0);
-    while (lane->defined_by(OpKind::Cast)) lane = lane->op->operand(0);
-    const bool parts_warps =
-        op->is(OpKind::Shr)
-            ? c >= 5
-            : (op->is(OpKind::Div) || op->is(OpKind::Lt) || op->is(OpKind::Ge)) && c % warp == 0;
-    if (lane->defined_by(OpKind::GridValue) && parts_warps) return true;
-  }
-  return llvm::all_of(op->operands(),
-                      [&](const Value* part) { return is_same_in_warp(part, uniformity); });
-}
-
-bool has_constant_mask(const Op& op) {
-  return op.is_collective() && !is_block_barrier(op) && op.operands().back()->is_constant();
-}
-
-bool waits(const Op& op) {
-  return op.is_collective() || (op.atomic && op.text.ends_with("across_block"));
-}
-
-/// `present` holds the lanes that run `region`, or is null if all do.
-bool narrow_within(const Region& region, Value* present, bool waits_after,
-                   const Uniformity& uniformity) {
-  bool changed = false;
-  const std::vector<Op*> ops = region.snapshot();
-  for (Op* op : llvm::reverse(ops)) {
-    const bool waits_inside = has_inside(*op, waits);
-    Builder builder(op);
-    if (present && has_constant_mask(*op)) {
-      Value* mask = op->operands().back();
-      const bool is_full = mask == constant(mask->type, -1);
-      op->set_operand(op->operands().size() - 1,
-                      is_full ? present : builder.binary(OpKind::And, mask, present));
-      changed = true;
-    }
-    const auto has_masks = [](const auto& side) {
-      return llvm::any_of(side->ops,
-                          [](const auto& each) { return has_inside(*each, has_constant_mask); });
-    };
-    // Lanes that take different sides may be meeting there.
-    const bool parts_lanes = op->is(OpKind::If) && waits_after &&
-                             llvm::count_if(op->regions, has_masks) == 1 &&
-                             !is_same_in_warp(op->operand(0), uniformity);
-    for (const auto& inner : op->regions) {
-      Value* lanes = present;
-      if (parts_lanes && has_masks(inner)) {
-        const Type* mask = builtin_type("unsigned int");
-        Value* takes = inner == op->regions[0] ? op->operand(0) : builder.negate(op->operand(0));
-        builder.location = nullptr;
-        Op* vote = builder.make(
-            OpKind::Vote, {builder.cast(takes, int_type()), present ? present : constant(mask, -1)},
-            mask);
-        vote->text = "__ballot_sync";
-        (lanes = vote->result())->name = "lanes";
-      }
-      changed |=
-          narrow_within(*inner, lanes, waits_after || (op->is_loop() && waits_inside), uniformity);
-    }
-    waits_after |= waits_inside;
-  }
-  return changed;
-}
-
 }  // namespace
+
+Op* align_iterations(Op& loop, Value* active,
+                     llvm::function_ref<Value*(const Builder&, Value*)> any) {
+  const Builder builder(&loop);
+  Value* low = loop.operand(0);
+  Value* high = loop.operand(1);
+  Value* none = zero(low->type);
+  Value* one = constant(low->type, 1);
+  Value* own = builder.select(active, builder.trip_count(low, high), none);
+
+  Op* counting = builder.make_while();
+  const Builder head = builder.at(*counting->regions[0]);
+  counting->add_carried(none);
+  counting->carried(0)->name = counting->result()->name = head.region().argument(0)->name =
+      "most_iterations";
+  Value* wants = head.cast(head.binary(OpKind::Lt, head.region().argument(0), own), int_type());
+  head.position()->add_operand(head.binary(OpKind::Ne, any(head, wants), zero(int_type())));
+  counting->body().yield()->set_operand(
+      0, builder.at(counting->body()).add(counting->carried(0), one));
+
+  Op* all = builder.make_for(none, counting->result(), "round");
+  all->reversed = loop.mirrored;
+  const Builder body = builder.at(all->body());
+  Value* round = all->body().argument(0);
+  Op* branch = body.make_if(body.binary(OpKind::Lt, round, own));
+  branch->location = nullptr;
+  const Builder inside = body.at(*branch->regions[0]);
+  Value* counter = loop.reversed == loop.mirrored ? inside.add(low, round)
+                                                  : inside.sub(inside.sub(high, one), round);
+  if (counter->op) counter->inherit_name(loop.body().argument(0));
+  loop.body().argument(0)->replace_uses_with(counter);
+  loop.body().move_contents_before(inside.position());
+  for (std::size_t i = 0; i < loop.results.size(); ++i) {
+    all->add_carried(loop.initial(i));
+    for (const auto& [from, to] :
+         {std::pair(loop.carried(i), all->carried(i)), std::pair(loop.result(i), all->result(i))}) {
+      to->inherit_name(from);
+      from->replace_uses_with(to);
+    }
+  }
+  for (std::size_t i = 0; i < loop.results.size(); ++i) {
+    branch->regions[0]->yield()->add_operand(loop.next(i));
+    branch->regions[1]->yield()->add_operand(all->carried(i));
+    all->body().yield()->set_operand(i, branch->add_result(loop.result(i)->type));
+    branch->result(i)->inherit_name(all->carried(i));
+  }
+  loop.erase();
+  return branch;
+}
 
 bool converge_barriers(const Region& kernel, const Uniformity& uniformity) {
   if (!is_whole_kernel(kernel)) return false;
@@ -288,23 +260,16 @@ bool drop_repeated_barriers(const Region& kernel, const EffectAnalysis& effects)
     return op;
   };
   std::vector<Op*> repeated;
-  const auto stays = [&](const Op* op) {
-    return op && is_block_barrier(*op) && !llvm::is_contained(repeated, op);
-  };
   walk(kernel, [&](Op& op) {
     if (!is_plain_barrier(op)) return;
     const Op* before = neighbour(&op, &Op::preceding);
     const Op* after = neighbour(&op, &Op::following);
     const bool is_at_an_end =
         op.parent == &kernel && is_whole_kernel(kernel) && (!before || !after);
-    if (stays(before) || is_at_an_end) repeated.push_back(&op);
+    if ((before && is_block_barrier(*before)) || is_at_an_end) repeated.push_back(&op);
   });
   for (Op* barrier : repeated) barrier->erase();
   return !repeated.empty();
-}
-
-bool narrow_masks(const Region& kernel, const Uniformity& uniformity) {
-  return is_whole_kernel(kernel) && narrow_within(kernel, nullptr, false, uniformity);
 }
 
 }  // namespace adjoin

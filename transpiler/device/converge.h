@@ -10,10 +10,16 @@ namespace adjoin {
 ///   if (c) { a; __syncthreads(); b; }   becomes   if (c) a; __syncthreads(); if (c) b;
 bool converge_barriers(const Region& kernel, const Uniformity& uniformity);
 
+/// Has all threads that `any` asks run as many iterations of `loop` as the one with most, and skip
+/// those that are not their own. Returns the branch that does so.
+Op* align_iterations(Op& loop, Value* active,
+                     llvm::function_ref<Value*(const Builder&, Value*)> any);
+
 /// Removes the barriers that have no access to memory between them and another.
 bool drop_repeated_barriers(const Region& kernel, const EffectAnalysis& effects);
 
-/// Takes the lanes that skip a branch out of the constant masks in it, if they may wait later on.
+/// Takes the lanes that skip a branch or an iteration out of the constant masks in it, if they may
+/// wait later on.
 bool narrow_masks(const Region& kernel, const Uniformity& uniformity);
 
 }  // namespace adjoin

@@ -30,6 +30,20 @@ bool is_in_loop(const Op& op) {
   return op.parent_op() && (op.parent_op()->is_loop() || is_in_loop(*op.parent_op()));
 }
 
+/// The host waits for each sum that it reads, so a loop's `0.5 * d_dt` is better left to the
+/// kernel.
+bool is_worth_repeating(const Value* tangent) {
+  const Op* op = tangent->op;
+  if (!op || !op->is_pure() || !is_in_loop(*op)) return false;
+  const auto is_outside = [](const Value* part) {
+    const Op* owner = part->region()->parent;
+    return !owner || (!owner->is_loop() && !is_in_loop(*owner));
+  };
+  return llvm::all_of(op->operands(), [&](const Value* part) {
+    return !part->linear || is_outside(part) || is_worth_repeating(part);
+  });
+}
+
 bool runs_on_device(const Op& op) {
   return kernel_of(op) || (op.external && op.external->rule && op.external->rule->on_device);
 }
@@ -51,6 +65,11 @@ Touched find_touched(const Program& program, const EffectAnalysis& effects, bool
   });
   touched.by_device.reset(PointsTo::world);
   return touched;
+}
+
+bool starts_any_device_work(const Program& program) {
+  return llvm::any_of(program.root().body.ops,
+                      [](const auto& op) { return starts_device_work(*op); });
 }
 
 void synchronize(Op* before) {
@@ -88,13 +107,22 @@ bool pass_tangents_in_memory(Program& program) {
       for (Value* operand : op.operands())
         if (operand->linear && !defined_inside(operand, kernel->parent)) tangents.insert(operand);
     });
-    for (Value* tangent : tangents) {
+    Builder builder(kernel->front());
+    builder.location = kernel->parent->location;
+    const auto receive = [&](const auto& self, Value* tangent) -> Value* {
+      if (is_worth_repeating(tangent)) {
+        Values operands(tangent->op->operands());
+        for (Value*& operand : operands) operand = operand->linear ? self(self, operand) : operand;
+        return builder.make_like(*tangent->op, operands)->result();
+      }
       Value*& memory = sent[tangent];
       if (!memory) memory = send_to_device(tangent, *kernel->parent);
-      Builder builder(kernel->front());
-      builder.location = kernel->parent->location;
       Value* copy = builder.linear(OpKind::Load, {memory}, tangent->type);
       copy->name = tangent->name;
+      return copy;
+    };
+    for (Value* tangent : tangents) {
+      Value* copy = receive(receive, tangent);
       for (Op* user : llvm::to_vector(tangent->users))
         if (kernel->ancestor_of(user))
           user->set_operand(llvm::find(user->operands(), tangent) - user->operands().begin(), copy);
@@ -152,10 +180,46 @@ bool wait_for_device(Program& program) {
   return true;
 }
 
+bool drop_last_clears(Program& program) {
+  const auto clears = [](const Op& op) {
+    return op.is(OpKind::Transfer) && op.backward && op.operand(1)->is_constant();
+  };
+  const std::vector<Op*> ops = program.root().body.snapshot();
+  if (llvm::none_of(ops, [&](const Op* op) { return clears(*op); })) return false;
+  const EffectAnalysis effects(program);
+  const PointsTo& memory = effects.points_to();
+  PlaceSet needed;
+  for (unsigned id = 0; id < memory.size(); ++id)
+    if (memory[id].origin != Place::Origin::Allocation) needed.set(id);
+  std::vector<Op*> dead;
+  for (Op* op : llvm::reverse(ops)) {
+    if (clears(*op) && !memory.accessed(op->operand(0)).intersects(needed)) dead.push_back(op);
+    needed |= effects.of(*op).reads;
+  }
+  for (Op* op : dead) op->erase();
+  return !dead.empty();
+}
+
+void check_parameters_on_host(const Program& program, const Request& request) {
+  if (!starts_any_device_work(program)) return;
+  const EffectAnalysis effects(program);
+  const Touched touched = find_touched(program, effects, false);
+  const PlaceSet written = effects.of(program.root().body).writes;
+  for (const unsigned id : touched.by_device) {
+    const Place& place = effects.points_to()[id];
+    if (place.origin != Place::Origin::Parameter ||
+        (request.parameters[place.owner->index].role == RequestedParameter::Role::Constant &&
+         !written.test(id)))
+      continue;
+    throw InputError(
+        program.root().location,
+        "a driver needs '" + place.owner->name + "' in host memory, but the device uses it",
+        {{nullptr, "copy it to the device inside the function, or use a batched derivative"}});
+  }
+}
+
 bool place_on_device(Program& program) {
-  if (llvm::none_of(program.root().body.ops,
-                    [](const auto& op) { return starts_device_work(*op); }))
-    return false;
+  if (!starts_any_device_work(program)) return false;
   const EffectAnalysis effects(program);
   const PointsTo& memory = effects.points_to();
   const Touched touched = find_touched(program, effects, false);

@@ -45,11 +45,12 @@ void check_ignored_axes(const Region& kernel, Axes ignored) {
   if (ignored == 0 || !find_all(kernel, is_check).empty()) return;
   Builder builder(kernel.front());
   builder.location = nullptr;
+  builder.backward = kernel.parent && kernel.parent->backward;
   Value* extents = nullptr;
   for (int axis = 0; axis < axis_count; ++axis) {
     if ((ignored >> axis & 1) == 0) continue;
     Value* extent = grid_value(builder, BlockExtent + axis);
-    extents = extents ? builder.binary(OpKind::Or, extents, extent) : extent;
+    extents = extents ? builder.mul(extents, extent) : extent;
   }
   call_runtime(builder, name, {extents});
 }

@@ -26,13 +26,9 @@ struct Tile {
 bool collect(const Value* pointer, Tile& tile) {
   return llvm::all_of(pointer->users, [&](const Op* user) {
     if (user->is_address() || user->is(OpKind::Cast)) return collect(user->result(), tile);
-    if (user->is(OpKind::Store) && user->operand(1) != pointer)
-      tile.stores.push_back(user);
-    else if (user->is_read())
-      tile.loads.push_back(user);
-    else
-      return false;
-    return true;
+    const bool stores = user->is(OpKind::Store) && user->operand(1) != pointer;
+    if (stores || user->is_read()) (stores ? tile.stores : tile.loads).push_back(user);
+    return stores || user->is_read();
   });
 }
 
@@ -132,8 +128,8 @@ class Refiller {
   /// `if (j < n) tile[threadIdx.x] = x[j]`, where each thread has its own elements.
   bool is_optional_fill(Tile& tile, const Op& loop) {
     const Op* branch = tile.stores[0]->parent_op();
-    if (!loop.is(OpKind::For) || loop.reversed || tile.region != &loop.body() ||
-        branch->parent != tile.region || !branch->is(OpKind::If))
+    if (!loop.is(OpKind::For) || tile.region != &loop.body() || branch->parent != tile.region ||
+        !branch->is(OpKind::If))
       return false;
     Slice fill(loop);
     for (const Op* store : tile.stores) {
@@ -177,11 +173,16 @@ class Refiller {
     const Builder in_head = builder.at(head);
     cloner.map(counter, head.argument(0));
     test.copy(loop.body(), cloner, in_head);
-    head.yield()->add_operand(in_head.binary(
-        OpKind::And, in_head.binary(OpKind::Gt, head.argument(0), cloner[loop.operand(0)]),
-        in_head.negate(cloner[tile.optional->operand(0)])));
+    Value* one = constant(counter->type, 1);
+    Value* is_later = loop.reversed
+                          ? in_head.binary(OpKind::Lt, in_head.add(head.argument(0), one),
+                                           cloner[loop.operand(1)])
+                          : in_head.binary(OpKind::Gt, head.argument(0), cloner[loop.operand(0)]);
+    head.yield()->add_operand(
+        in_head.binary(OpKind::And, is_later, in_head.negate(cloner[tile.optional->operand(0)])));
     search->body().yield()->set_operand(
-        0, builder.at(search->body()).sub(search->carried(0), constant(counter->type, 1)));
+        0, builder.at(search->body())
+               .binary(loop.reversed ? OpKind::Add : OpKind::Sub, search->carried(0), one));
 
     cloner.map(counter, search->result());
     fill.copy(loop.body(), cloner, builder);
@@ -209,6 +210,33 @@ bool refill_shared_memory(Program& program) {
     if (refiller.plan(tile)) planned.push_back(std::move(tile));
   refiller.refill(planned);
   return !planned.empty();
+}
+
+bool rename_refilled_memory(Program& program) {
+  const Region& body = program.root().body;
+  std::int64_t names = 0;
+  std::vector<Op*> refilled;
+  for (const auto& op : body.ops) {
+    if (op->is(OpKind::Shared)) names = std::max(names, op->index);
+    if (op->refilled) refilled.push_back(op.get());
+  }
+  for (Op* memory : refilled) {
+    Op* again = Builder(memory).make_like(*memory, memory->operands());
+    again->index = ++names;
+    const auto renamed = [&](const auto& self, Value* pointer, const Builder& b) -> Value* {
+      if (pointer == memory->result()) return again->result();
+      Values operands(pointer->op->operands());
+      operands[0] = self(self, operands[0], b);
+      return b.make_like(*pointer->op, operands)->result();
+    };
+    Tile tile{memory};
+    collect(memory->result(), tile);
+    for (const Op* access : llvm::concat<const Op*>(tile.stores, tile.loads)) {
+      Op* op = const_cast<Op*>(access);
+      if (op->backward) op->set_operand(0, renamed(renamed, op->operand(0), Builder(op)));
+    }
+  }
+  return !refilled.empty();
 }
 
 }  // namespace adjoin

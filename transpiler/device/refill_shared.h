@@ -9,4 +9,8 @@ namespace adjoin {
 /// Expects: `transpose` and `fuse_sweeps`. Leaves: such memory marked `refilled`.
 bool refill_shared_memory(Program& program);
 
+/// Gives a backward sweep that refills memory in the forward sweep's own kernel another name for
+/// it, so that the next derivative sees two tiles with one fill each. Expects: `plan_caches`.
+bool rename_refilled_memory(Program& program);
+
 }  // namespace adjoin

@@ -85,13 +85,13 @@ bool covers(const Op& fill, const Op& later) {
 }  // namespace
 
 bool gather_shared_memory(const Region& kernel) {
-  std::map<std::pair<std::string, Values>, Op*> known;
+  std::map<std::tuple<std::string, Values, std::int64_t>, Op*> known;
   Op* position = kernel.front();
   bool changed = false;
   for (Op* shared : shared_in(kernel)) {
-    Op*& first =
-        known[{is_dynamic_shared(*shared) ? "" : shared->text, Values(shared->operands())}];
-    // A shadow is an array of its own.
+    Op*& first = known[{is_dynamic_shared(*shared) ? "" : shared->text, Values(shared->operands()),
+                        shared->index}];
+    // What Adjoin adds for itself is an array of its own.
     if (first && (is_dynamic_shared(*shared) || !shared->text.empty())) {
       if (position == shared) position = shared->following();
       Value* same = Builder(shared).cast(first->result(), shared->result()->type);
@@ -111,6 +111,11 @@ bool gather_shared_memory(const Region& kernel) {
   }
   for (Op* shared : shared_in(kernel)) changed |= is_dynamic_shared(*shared) && retype(*shared);
   return changed;
+}
+
+bool merge_shared_memory(const Region& kernel) {
+  for (Op* shared : shared_in(kernel)) shared->index = 0;
+  return gather_shared_memory(kernel);
 }
 
 void place_dynamic_shadows(const Region& kernel, unsigned lanes) {
@@ -196,7 +201,7 @@ void clear_shared_memory(const Region& kernel) {
   }
   if (llvm::none_of(all, [](const Op* op) { return op->zeroed; })) return;
   Builder builder(all.back()->following());
-  builder.backward = llvm::all_of(all, [](const Op* op) { return op->backward; });
+  builder.backward = kernel.parent && kernel.parent->backward;
   builder.location = nullptr;
   // An earlier call of a __device__ function may still be reading.
   if (!is_whole_kernel(kernel)) make_barrier(builder);

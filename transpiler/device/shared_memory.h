@@ -4,8 +4,11 @@
 
 namespace adjoin {
 
-/// Moves a kernel's Shared operations to its start, and merges those that are the same memory.
+/// Moves a kernel's Shared operations to its start, and merges those that are the same memory and
+/// have the same `index`.
 bool gather_shared_memory(const Region& kernel);
+/// Merges them whatever their `index`.
+bool merge_shared_memory(const Region& kernel);
 
 /// Gives the new shadows of dynamic shared memory their place behind all that was there before.
 /// `lanes` is how many times as large as their primals they will be.

@@ -5,6 +5,7 @@
 #include "transpiler/device/gather_additions.h"
 #include "transpiler/device/plan_meetings.h"
 #include "transpiler/device/shared_memory.h"
+#include "transpiler/optimize/passes.h"
 
 namespace adjoin {
 
@@ -26,8 +27,12 @@ void finish_kernels(Program& program, const PassRunner& run, llvm::function_ref<
     };
   };
 
+  on_kernels("merge_shared_memory", [](const Region& kernel, const EffectAnalysis&) {
+    return merge_shared_memory(kernel);
+  });
   // Ownership is proved first, while each access still stands under its own conditions.
   on_kernels("relax_owned_accesses", relax_owned_accesses);
+  run("sum_in_registers", program, sum_in_registers);
   if (on_kernels("converge_barriers", with_uniformity(converge_barriers))) optimize();
   while (on_kernels("gather_additions", gather_additions)) optimize();
   on_kernels("relax_owned_accesses", relax_owned_accesses);

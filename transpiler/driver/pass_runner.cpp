@@ -77,6 +77,9 @@ std::vector<std::string_view> pass_names() {
                                          "converge_barriers",
                                          "choose_additions",
                                          "narrow_masks",
+                                         "merge_shared_memory",
+                                         "rename_refilled_memory",
+                                         "drop_last_clears",
                                          "bound_local_memory"};
   llvm::append_range(names, optional_pass_names());
   return names;

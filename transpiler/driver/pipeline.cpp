@@ -102,6 +102,7 @@ void reverse(Program& program, const Request& request, const PassRunner& run) {
   run("hoist_cached_loads", program, hoist_cached_loads);
   run("plan_caches", program,
       [&](Program& p) { return plan_caches(p, backward, run.is_enabled("recompute")); });
+  run("rename_refilled_memory", program, rename_refilled_memory);
 }
 
 void build_derivative(Program& program, const Request& request, const PassRunner& run,
@@ -141,6 +142,7 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   run("note_changed_kernels", program, note_changed_kernels);
   run("place_on_device", program, place_on_device);
   run("make_additions_atomic", program, make_additions_atomic);
+  run("drop_last_clears", program, drop_last_clears);
   run("wait_for_device", program, wait_for_device);
   run("check_arguments", program, with_entry(check_arguments));
 }
@@ -164,6 +166,7 @@ void build_driver(Program& program, const Request& request, const PassRunner& ru
     return true;
   });
   run("bind_kept_pointers", program, bind_kept_pointers);
+  if (request.mode != Request::Mode::Map) check_parameters_on_host(program, request);
 }
 
 }  // namespace

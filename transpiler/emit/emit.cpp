@@ -81,6 +81,7 @@ struct OutputFile::State {
   std::string include_path;
   FileScope scope;
   std::string definitions;
+  std::map<std::string, std::string> for_device;  // By name and line.
 };
 
 OutputFile::OutputFile(std::string include_path) : state_(std::make_unique<State>()) {
@@ -111,9 +112,19 @@ void OutputFile::add(const Request& request, Program& program) {
         comment_lines(function->comment, "///") + helper.signature() + " " + helper.body() + "\n";
   }
   const FunctionPrinter root(program.root(), context);
-  definitions += in_namespaces(
+  std::string own = in_namespaces(
       comment_lines(program.root().comment, "///") + root.signature() + " " + root.body(),
       request.namespaces);
+  if (request.target == Target::Both) {
+    const auto [first, is_new] =
+        state_->for_device.try_emplace(request.name + std::to_string(request.location->line), own);
+    if (!is_new && first->second == own) return;
+    if (!is_new) {
+      state_->definitions.erase(state_->definitions.find(first->second), first->second.size());
+      own = "#ifdef __CUDA_ARCH__\n" + first->second + "#else\n" + own + "#endif\n";
+    }
+  }
+  definitions += own;
   state_->definitions += "\n" + file.take_definitions() + declarations + "\n" + definitions;
 }
 

@@ -16,6 +16,7 @@ class OutputFile {
   ~OutputFile();
 
   /// Defines the derivative whose body is `program`'s root, and the helpers that it calls.
+  /// One for host and device comes twice: as the device reads its source, and as the host does.
   /// May change `program`. Throws `InputError` for something that C++ cannot say.
   void add(const Request& request, Program& program);
   /// The whole file, formatted. Needs no type, request or program to be alive.

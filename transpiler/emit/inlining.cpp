@@ -120,7 +120,8 @@ void InliningPlan::measure(const Region& region, unsigned& point) {
     if (!op->regions.empty()) point += 2;
     spans_[op.get()] = {first, point};
     if (is_path(*op) || is_cheap_arithmetic(*op) || op->is(OpKind::Load)) {
-      unsigned size = is_path(*op) || op->is(OpKind::Cast) ? 0 : 1;
+      const bool is_silent = is_path(*op) || op->is(OpKind::Cast);
+      unsigned size = is_silent && !op->is(OpKind::GridValue) ? 0 : 1;
       for (const Value* operand : op->operands()) size += size_of(operand);
       sizes_[op.get()] = size;
     }
@@ -209,9 +210,10 @@ bool InliningPlan::keeps_its_name(const Op& op) const {
 
 bool InliningPlan::is_repeatable(const Op& op, std::size_t copies) const {
   if (is_path(op)) return true;
-  if (op.is(OpKind::Cast) && is_cheap_arithmetic(op)) return true;
   const unsigned size = sizes_.lookup(&op);
-  if (op.is(OpKind::Load))
+  if (op.is(OpKind::Cast) && is_cheap_arithmetic(op))
+    return size <= largest_repeated_arithmetic || op.result()->name.empty();
+  if (op.is(OpKind::Load) && !op.takes)
     return size <= largest_repeated_load &&
            (copies <= most_copies_of_a_load || op.result()->type->is_pointer());
   return is_cheap_arithmetic(op) && size <= largest_repeated_arithmetic;

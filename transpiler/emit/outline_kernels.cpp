@@ -116,6 +116,10 @@ void restore_stride(Op& loop, const Op& steps) {
     if (!sum || !sum->is(OpKind::Add) || !is_same_number(sum->operand(0), steps.operand(0))) return;
     index = sum->result();
   }
+  if (Value* start = steps.operand(0); start->op && start->name == index->name) {
+    start->name = "first_" + start->name;
+    start->declared = false;
+  }
   const Builder before(&loop);
   for (std::size_t i = 0; i < 2; ++i)
     loop.set_operand(i, before.cast(steps.operand(i), index->type));

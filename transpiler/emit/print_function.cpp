@@ -22,7 +22,8 @@ FunctionPrinter::FunctionPrinter(const Function& function, const ProgramContext&
 
   const auto has_sweep = [&](bool backward) {
     return llvm::any_of(function.body.ops, [&](const auto& op) {
-      return !op->is(OpKind::Yield) && !plan_.is_inlined(op.get()) && op->backward == backward;
+      return !op->is(OpKind::Yield) && !op->is(OpKind::Shared) && !plan_.is_inlined(op.get()) &&
+             op->backward == backward;
     });
   };
   is_backward_ = !has_sweep(false);
@@ -91,12 +92,13 @@ void FunctionPrinter::print_return() {
 }
 
 void FunctionPrinter::introduce(const Op& op) {
+  if (op.is(OpKind::Shared)) return;  // It stands at the start, whichever sweep it serves.
   if (op.backward && !is_backward_) {
     block_.push_back("\n// Backward sweep.\n");
     is_backward_ = true;
     last_quote_.clear();
   }
-  if (!op.is_loop() && !op.is(OpKind::Local) && !op.is(OpKind::Shared)) quote(op);
+  if (!op.is_loop() && !op.is(OpKind::Local)) quote(op);
   if (!op.comment.empty() && !op.is(OpKind::Local))
     block_.push_back(comment_lines(expressions_.comment(op)));
 }

@@ -171,6 +171,7 @@ std::optional<Value*> FunctionLowering::cuda_runtime_function(const CallSite& si
     op->space = name.contains("Managed") ? Space::Managed
                 : name.contains("Host")  ? Space::Pinned
                                          : Space::Device;
+    op->result()->name = pointer->defined_by(OpKind::Local) ? pointer->name : "";
     b_.store(pointer, b_.cast(op->result(), pointer->pointee()));
   } else if (llvm::is_contained({"cudaFree", "cudaFreeAsync", "cudaFreeHost"}, name)) {
     Value* pointer = value(arguments[0]);
@@ -199,7 +200,10 @@ std::optional<Value*> FunctionLowering::cuda_runtime_function(const CallSite& si
     return std::nullopt;
   }
   op->text = name;
-  if (op->is(OpKind::Transfer) && is_async) op->add_operand(stream(arguments.back()));
+  if (op->is(OpKind::Transfer) && is_async) {
+    op->add_operand(stream(arguments.back()));
+    op->move_before(b_.position());
+  }
   return zero(type_of(site.expression));
 }
 

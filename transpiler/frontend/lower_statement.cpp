@@ -36,6 +36,17 @@ clang::SourceRange head_of(const Stmt* s) {
   return s->getSourceRange();
 }
 
+/// Whether it only adds and multiplies constants, variables, and CUDA's `blockDim.x` or the like.
+bool is_plain_sum(const clang::Expr* e) {
+  e = e->IgnoreParenImpCasts();
+  if (const auto* sum = dyn_cast<clang::BinaryOperator>(e))
+    return (sum->isAdditiveOp() || sum->getOpcode() == clang::BO_Mul) &&
+           is_plain_sum(sum->getLHS()) && is_plain_sum(sum->getRHS());
+  const auto* name = dyn_cast<clang::DeclRefExpr>(e);
+  return name ? !name->getDecl()->getType()->isReferenceType()
+              : isa<clang::IntegerLiteral, clang::PseudoObjectExpr>(e);
+}
+
 /// Whether `step` only changes variables that die with the loop, so that a jump need not skip it.
 bool steps_own_counters(const Stmt* loop, const clang::Expr* step) {
   if (const auto* range = dyn_cast<clang::CXXForRangeStmt>(loop)) {
@@ -46,8 +57,16 @@ bool steps_own_counters(const Stmt* loop, const clang::Expr* step) {
   }
   const auto* counters =
       llvm::dyn_cast_or_null<clang::DeclStmt>(cast<clang::ForStmt>(loop)->getInit());
-  const auto* unary = dyn_cast<clang::UnaryOperator>(step->IgnoreParens());
-  const auto* target = unary ? dyn_cast<clang::DeclRefExpr>(unary->getSubExpr()) : nullptr;
+  const clang::Expr* changed = nullptr;
+  if (const auto* unary = dyn_cast<clang::UnaryOperator>(step->IgnoreParens()))
+    changed = unary->getSubExpr();
+  if (const auto* update = dyn_cast<clang::CompoundAssignOperator>(step->IgnoreParens());
+      update && update->getType()->isIntegerType() &&
+      (update->getOpcode() == clang::BO_AddAssign || update->getOpcode() == clang::BO_SubAssign
+           ? is_plain_sum(update->getRHS())
+           : isa<clang::IntegerLiteral>(update->getRHS()->IgnoreParenImpCasts())))
+    changed = update->getLHS();
+  const auto* target = llvm::dyn_cast_or_null<clang::DeclRefExpr>(changed);
   return counters && target && llvm::is_contained(counters->decls(), target->getDecl()) &&
          !target->getDecl()->getType()->isReferenceType();
 }

@@ -203,6 +203,9 @@ ParseResult for_each_request(const ParseOptions& options,
   return parse(options, [&](clang::Sema& sema, const Annotations& annotations) {
     Lowering lowering(sema, annotations);
     for (const DerivativeAnnotation& annotation : annotations.derivatives) {
+      const Target target = target_of(*annotation.derivative);
+      if (options.side == Side::Host && (target == Target::Device || target == Target::Kernel))
+        continue;
       try {
         derive(lowering.request(annotation));
       } catch (const InputError& error) {

@@ -241,7 +241,8 @@ const Type* TypeLowering::lower_record(QualType type, const CXXRecordDecl& recor
   if (lowered.name.empty()) {
     lowered.is_mirror = true;
     const std::string stem = record.getIdentifier() ? record.getName().ltrim('_').str() : "Closure";
-    do lowered.name = "Adjoin" + stem + std::to_string(++mirrors_);
+    static int mirrors = 0;  // A CUDA file is read twice, for one output.
+    do lowered.name = "Adjoin" + stem + std::to_string(++mirrors);
     while (is_global(lowered.name));
   }
   lowered.cleans_itself = !has_user_copy_or_destructor(record) && !record.isPolymorphic();

@@ -47,7 +47,6 @@ class TypeLowering {
   bool from_global_scope_;
   std::deque<Type> storage_;
   llvm::DenseMap<const clang::Type*, const Type*> lowered_;
-  int mirrors_ = 0;
 };
 
 /// Whether `record` is the standard library's class or class template of this name.

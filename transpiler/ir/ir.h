@@ -167,16 +167,17 @@ struct Attributes {
   bool buffer = false;          // Local: holds the elements of a tensor.
   bool unaligned = false;       // Load, Store, Accumulate: the memory is really bytes.
   bool reversed = false;        // For.
-  bool independent = false;     // For: the linear work of its iterations may run in any order.
-  bool simd = false;            // For: its iterations may run in lanes, with sums reassociated.
-  bool backward = false;        // Belongs to the backward sweep.
-  bool atomic = false;          // Accumulate: other threads may too. `text` names the function.
-  bool takes = false;           // Load: it leaves zero, so that of several threads one gets all.
-  bool adds = false;            // Transfer: it adds to what is there.
-  bool refilled = false;        // Shared: the backward sweep fills it again before each use.
-  bool strided = false;         // For: its step is its first carried value. Only for printing.
-  Space space = Space::Host;    // Local, Allocate, TapeAllocate, Free.
-  unsigned used_axes = 0;       // Launch: those of the grid that the user's kernel reads.
+  bool mirrored = false;      // For: threads that run different numbers of iterations end together.
+  bool independent = false;   // For: the linear work of its iterations may run in any order.
+  bool simd = false;          // For: its iterations may run in lanes, with sums reassociated.
+  bool backward = false;      // Belongs to the backward sweep.
+  bool atomic = false;        // Accumulate: other threads may too. `text` names the function.
+  bool takes = false;         // Load: it leaves zero, so that of several threads one gets all.
+  bool adds = false;          // Transfer: it adds to what is there.
+  bool refilled = false;      // Shared: the backward sweep fills it again before each use.
+  bool strided = false;       // For: its step is its first carried value. Only for printing.
+  Space space = Space::Host;  // Local, Allocate, TapeAllocate, Free.
+  unsigned used_axes = 0;     // Launch: those of the grid that the user's kernel reads.
 };
 
 struct Op : Attributes {

@@ -90,9 +90,10 @@ bool convert(Op& loop) {
       : doubles ? Values{builder.cast(start, end->type), end}
                 : Values{builder.cast(start, end->type), end, builder.cast(amount, end->type)};
   Value* count = nullptr;
-  if (halves && start->is_constant()) {
+  if (!strides && start->is_constant() && end->is_constant()) {
     std::int64_t n = 0;
-    while (start->integer >> n > floor) ++n;
+    while (n < 62 && (halves ? start->integer >> n > floor : start->integer << n < end->integer))
+      ++n;
     count = constant(int_type(), n);
   } else {
     count = call_runtime(builder,

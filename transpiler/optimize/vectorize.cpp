@@ -80,7 +80,7 @@ bool sum_in_registers(Program& program) {
   std::vector<std::pair<Op*, std::vector<const Op*>>> chosen;
   walk(program, [&](Op& accumulate) {
     const Op* loop = accumulate.parent_op();
-    if (!accumulate.is(OpKind::Accumulate) || !accumulate.linear || !loop ||
+    if (!accumulate.is(OpKind::Accumulate) || !accumulate.linear || accumulate.atomic || !loop ||
         !loop->is(OpKind::For) || !is_innermost(*loop))
       return;
     const auto address = invariant_formula(accumulate.operand(0), *loop);

@@ -39,7 +39,7 @@ __device__ inline long thread_number() {
   return block * detail::block_threads() + detail::thread_in_block();
 }
 
-/// Takes the bitwise or of the extents along which a kernel's threads would all do the same.
+/// Takes the product of the extents along which a kernel's threads would all do the same.
 __device__ inline void check_unused_axes(unsigned extents) {
   if (extents != 1)
     detail::stop(
