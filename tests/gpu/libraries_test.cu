@@ -101,7 +101,36 @@ void plan_each_way(const Sizes& sizes, double* scalars, double* state) {
 
 DECLARE_FIRST_ORDER(plan_each_way, Sizes, double, plan_each_way);
 
+/// Its lanes are whole complex numbers, which the rules take as pairs of reals.
+void transform_in_place(cufftHandle plan, cufftDoubleComplex* z) {
+  cufftExecZ2Z(plan, z, z, CUFFT_FORWARD);
+}
+
+using TwoLanes = adjoin::Lanes<cufftDoubleComplex, 2>;
+ADJOIN_FORWARD(transform_in_place, z, width = 2)
+void transform_forward(cufftHandle plan, cufftDoubleComplex* z, TwoLanes* d_z);
+ADJOIN_REVERSE(transform_in_place, z, width = 2)
+void transform_reverse(cufftHandle plan, cufftDoubleComplex* z, TwoLanes* d_z);
+
+/// Each derivative is itself a transform, of two interleaved signals.
+void check_complex_lanes() {
+  const int length = 6;
+  const adjoin::cufft::Plan plan({length}, CUFFT_Z2Z);
+  const adjoin::cufft::Plan interleaved(1, &length, &length, 2, 1, &length, 2, 1, CUFFT_Z2Z, 2);
+  for (const int direction : {CUFFT_FORWARD, CUFFT_INVERSE}) {
+    const Trial trial{"complex lanes"};
+    Arguments<double> z(trial.point), d_z(trial.seed), expected(trial.seed);
+    const auto derivative = direction == CUFFT_FORWARD ? transform_forward : transform_reverse;
+    derivative(plan, reinterpret_cast<cufftDoubleComplex*>(z.state()),
+               reinterpret_cast<TwoLanes*>(d_z.state()));
+    auto* lanes = reinterpret_cast<cufftDoubleComplex*>(expected.state());
+    cufftExecZ2Z(interleaved, lanes, lanes, direction);
+    trial.expect("a lane", d_z.read(), expected.read());
+  }
+}
+
 void check_all() {
+  check_complex_lanes();
   recur_modes.check({"recur"}, {3, 4});
   convolve_modes.check({"convolve"}, {3, 4});
   convolve_modes.check({"convolve, odd"}, {4, 5});
