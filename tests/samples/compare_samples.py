@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs two samples in double precision with the same flags, and compares every number they print."""
+"""Runs two samples in double precision with the same flags, and compares all that they print."""
 
 import argparse
 import json
