@@ -39,10 +39,10 @@ else()
   message(STATUS "Skipping the unit and rule tests: GoogleTest (libgtest-dev) was not found")
 endif()
 
+find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
 add_subdirectory(executor)
 add_subdirectory(gpu)
 
-find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
   message(STATUS "Skipping the end-to-end tests: Python 3.11 or later was not found")
   return()

@@ -90,7 +90,10 @@ class WithoutToolkit(FolderTest):
 class WithToolkit(FolderTest):
     def check(self, name: str, condition: str, *arguments: str) -> None:
         """Differentiates a file that compiles only if the preprocessor finds `condition` true."""
-        self.write(name, f"#if !({condition})\n#error\n#endif\n{SQUARE}")
+        # A derivative for the host would have the file read again, with no architecture.
+        qualifier = "__device__ " if "__CUDA_ARCH__" in condition else ""
+        source = SQUARE.replace("double square", f"{qualifier}double square")
+        self.write(name, f"#if !({condition})\n#error\n#endif\n{source}")
         self.assertIn("square_grad", self.adjoin(name, "-o", "-", *arguments))
 
     def test_language(self) -> None:

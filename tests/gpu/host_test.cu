@@ -173,6 +173,38 @@ void constants(const double* x, double* y, int n) {
 }
 ALL_MODES(, constants);
 
+__global__ void relax_in_shared(double* y, int n) {
+  __shared__ double first[16], second[20];
+  double *from = first, *to = second + 4;
+  from[threadIdx.x] = y[threadIdx.x];
+  for (int sweep = 0; sweep < n; ++sweep) {
+    __syncthreads();
+    to[threadIdx.x] = sin(from[15 - threadIdx.x]) + from[threadIdx.x / 2] / 2;
+    double* old = from;
+    from = to;
+    to = old;
+  }
+  y[threadIdx.x] = from[threadIdx.x];
+}
+
+__global__ void permute(const double* x, double* y) {
+  extern __shared__ double numbers[];
+  int* places = reinterpret_cast<int*>(numbers + blockDim.x);
+  numbers[threadIdx.x] = x[threadIdx.x];
+  places[threadIdx.x] = threadIdx.x * 5 % blockDim.x;
+  __syncthreads();
+  y[threadIdx.x] *= numbers[places[blockDim.x - 1 - threadIdx.x]];
+}
+
+/// Pointers into shared memory change places, integers share it, and one grid is empty.
+void shared_buffers(const double* x, double* y, int n) {
+  permute<<<1, 16, 16 * (sizeof(double) + sizeof(int))>>>(x, y);
+  relax_in_shared<<<1, 16>>>(y, n);
+  square<<<n / 100, 8>>>(x, y, 0);
+  cudaGetLastError();
+}
+ALL_MODES(, shared_buffers);
+
 int main(int argc, char** argv) {
   modes::start(argc, argv);
   CHECK_ALL_MODES(round_trips, 20, 20, 20);
@@ -181,5 +213,6 @@ int main(int argc, char** argv) {
   CHECK_ALL_MODES(run_time_bounds, 9, 9, 9);
   CHECK_ALL_MODES(device_bounds, 13, 13, 13);
   CHECK_ALL_MODES(constants, 5, 25, 25);
+  CHECK_ALL_MODES(shared_buffers, 3, 16, 16);
   return modes::finish();
 }

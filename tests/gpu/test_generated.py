@@ -113,6 +113,33 @@ class Generated(FolderTest):
                 source = f'#include "{name}_test.cu"\n'
                 self.run_on_cpu(self.differentiate(source, *(f"--disable={p}" for p in skipped)))
 
+    def test_generated_source_can_be_differentiated_again(self) -> None:
+        cases = {
+            "shuffle_reduction": "100, 100, 1, 2, 64",
+            "tiled_product": "9, 162, 81, dim3(2, 2), dim3(tile, tile)",
+            "n_body": "35, 140, 105, 2, 32, 128 * sizeof(double)",
+            "stencil": "40, 41, 40",
+        }
+        first = '#include "modes.h"\n#include "patterns.cuh"\n'
+        second, checks = '#include "first.cu"\n', ""
+        for name, case in cases.items():
+            kind = "" if name == "stencil" else "__global__"
+            first += f"FIRST_ORDER({kind}, {name});\n"
+            for mode, tangent in (("FORWARD", "const double*"), ("REVERSE", "double*")):
+                second += f"""
+                    ADJOIN_{mode}({name}_reverse, x, d_x, y, d_y)
+                    {kind} void {name}_{mode}(const double*, {tangent}, double*, double*, double*,
+                                              double*, double*, double*, int);"""
+                checks += f"""{{
+                    const modes::Case c{{"{name}", {case}}};
+                    const modes::Numbers x(c.x_length), y(c.y_length);
+                    modes::check(c, "{mode}", {name}_reverse, {name}_{mode}, {{x, x, y, y}},
+                                 {int(mode == "REVERSE")}, 1, 2);
+                }}"""
+        self.write("first_input.cu", first)
+        self.adjoin("first_input.cu", "-o", "first.cu", "--", *INCLUDES)
+        self.run_on_cpu(self.differentiate(f"{second} int main() {{ {checks} return modes::finish(); }}"))
+
     def test_patterns_build_for_both_architectures_without_spills(self) -> None:
         codes = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in (80, 90)]
         printed = self.execute(*NVCC, *codes, "-Xptxas=-v", built("patterns"), "-o", "patterns")
@@ -126,6 +153,6 @@ class Generated(FolderTest):
             self.execute(*NVCC, *codes, "-c", generated, "-o", "case.o")
 
     def test_other_programs_pass_nvcc(self) -> None:
-        for name in ("threads", "host", "signatures", "libraries", "math"):
+        for name in ("threads", "tiles", "host", "signatures", "libraries", "math"):
             with self.subTest(name):
                 self.execute(*NVCC, "-arch=sm_80", "-G", "--ptx", built(name), "-o", "out.ptx")

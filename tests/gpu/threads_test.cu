@@ -104,6 +104,18 @@ __global__ void waits_within_a_warp(const double* x, double* y, int) {
 }
 FIRST_ORDER(__global__, waits_within_a_warp);
 
+__global__ void volatile_sums(const double* x, double* y, int) {
+  __shared__ double sums[32];
+  volatile double* s = sums;
+  s[threadIdx.x] = x[threadIdx.x];
+  for (int half = 16; half > 0; half /= 2) {
+    __syncwarp();
+    if (threadIdx.x < half) s[threadIdx.x] += s[threadIdx.x] * s[threadIdx.x + half] / 4;
+  }
+  if (threadIdx.x == 0) *y = s[0];
+}
+FIRST_ORDER(__global__, volatile_sums);
+
 template <class Combine>
 __device__ double block_reduce(double v, Combine combine) {
   __shared__ double s[32];
@@ -210,6 +222,7 @@ int main(int argc, char** argv) {
   CHECK_ALL_MODES(every_shuffle, 0, 64, 64, 1, 64);
   CHECK_FIRST_ORDER(shuffles_after_leaving, 45, 45, 45, 1, 96);
   CHECK_FIRST_ORDER(waits_within_a_warp, 0, 64, 64, 1, 64);
+  CHECK_FIRST_ORDER(volatile_sums, 0, 32, 1, 1, 32);
   CHECK_FIRST_ORDER(softmax, 45, 5 * 45, 5 * 45, 2, 32);
   CHECK_ALL_MODES(perceptron, 4, 16 + 44, 40, 1, dim3(16, 3));
   CHECK_ALL_MODES(newton, 0, 20, 20, 2, 10);

@@ -110,6 +110,11 @@ PlaceSet Activity::accessed(const Op& op, std::size_t operand) const {
   return memory_.accessed(op.operand(operand));
 }
 
+/// Where a Copy or a Transfer may put a derivative. One that has a type keeps integers integers.
+PlaceSet Activity::copied_into(const Op& op) const {
+  return op.operand(0)->pointee()->is_void() ? accessed(op) : accessed(op) & floating_;
+}
+
 void Activity::mark_varied(const PlaceSet& places, const Op& op) {
   const int time = timeline_.when(op).first;
   for (const unsigned id : places) {
@@ -212,7 +217,7 @@ void Activity::propagate_varied(const Op& op) {
   } else if (op.is(OpKind::Pop)) {
     if (varied_channels_.contains(channel_of(op))) vary_results();
   } else if (op.is(OpKind::Copy) || op.is(OpKind::Transfer)) {
-    if (!op.stops_gradient && any_varied(accessed(op, 1), op)) mark_varied(accessed(op), op);
+    if (!op.stops_gradient && any_varied(accessed(op, 1), op)) mark_varied(copied_into(op), op);
   } else if (is_black_box(op)) {
     if (!has_varied_input(op)) return;
     vary_results();
@@ -305,7 +310,7 @@ PlaceSet Activity::shadow_writes(const Op& op) const {
   } else {
     const PlaceSet all = effects_.of_itself(op).writes;
     if (op.is(OpKind::Transfer))
-      return live_derivatives(accessed(op), op) | (accessed(op) & mirrored_);
+      return live_derivatives(copied_into(op), op) | (accessed(op) & mirrored_);
     written |= op.is(OpKind::Opaque) ? all & mirrored_ : all;
   }
   return live_derivatives(written, op) | (written & mirrored_);

@@ -67,6 +67,7 @@ class Activity {
   bool has_varied_input(const Op& op) const;
   Effects floating_effects(const Op& op) const;
   PlaceSet shadow_writes(const Op& op) const;
+  PlaceSet copied_into(const Op& op) const;
   PlaceSet accessed(const Op& op, std::size_t operand = 0) const;
 
   // activity_errors.cpp

@@ -19,7 +19,7 @@ bool Effects::conflicts_with(const Effects& other) const {
          reads.intersects(other.writes);
 }
 
-EffectAnalysis::EffectAnalysis(const Program& program) : points_to_(program) {
+EffectAnalysis::EffectAnalysis(const Program& program) : points_to_(program), program_(program) {
   std::vector<Function*> callees = reachable_functions(program.root());
   callees.pop_back();
   for (bool changed = true; changed;) {
@@ -160,6 +160,18 @@ const PlaceSet& EffectAnalysis::written_by_other_threads(const Op& barrier) cons
       if (!is_thread_private(points_to_[id])) entry->second.set(id);
   });
   return entry->second;
+}
+
+bool EffectAnalysis::may_await(const Effects& effects, const Op& read) const {
+  if (!effects.writes.test(PointsTo::world) || kernel_of(read)) return false;
+  if (!written_by_device_) {
+    written_by_device_.emplace();
+    walk(program_, [&](Op& op) {
+      if (op.is(OpKind::Launch) || op.is(OpKind::Transfer) || op.text == chevrons)
+        *written_by_device_ |= of(op).writes;
+    });
+  }
+  return of_itself(read).reads.intersects(*written_by_device_);
 }
 
 bool is_thread_private(const Place& place) {

@@ -24,6 +24,8 @@ class EffectAnalysis {
   /// Leaves out its regions.
   Effects of_itself(const Op& op) const;
   Effects of(const Region& region) const;
+  /// Whether something with these effects may wait for the device to write what `read` reads.
+  bool may_await(const Effects& effects, const Op& read) const;
   const PointsTo& points_to() const { return points_to_; }
 
  private:
@@ -32,6 +34,8 @@ class EffectAnalysis {
 
   PointsTo points_to_;
   std::map<const Function*, Effects> functions_;
+  const Program& program_;
+  mutable std::optional<PlaceSet> written_by_device_;
   mutable std::map<const Region*, PlaceSet> written_in_kernels_;
 };
 

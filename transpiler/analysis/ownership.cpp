@@ -8,10 +8,10 @@
 namespace adjoin {
 namespace {
 
-std::int64_t scalars_in(const Type* type) {
-  if (type->is_array()) return static_cast<std::int64_t>(type->length) * scalars_in(type->element);
+std::int64_t slots_in(const Type* type) {
+  if (type->is_array()) return static_cast<std::int64_t>(type->length) * slots_in(type->element);
   std::int64_t count = 0;
-  for (const Field& field : type->fields) count += scalars_in(field.type);
+  for (const Field& field : type->fields) count += slots_in(field.type);
   return std::max<std::int64_t>(count, 1);
 }
 
@@ -162,7 +162,7 @@ class Proof {
 
   void add_access(const Op& access) {
     Numeral& numeral = numerals_.emplace_back();
-    numeral.width = scalars_in(access.operand(0)->pointee());
+    numeral.width = slots_in(access.operand(0)->pointee());
     Value* pointer = access.operand(0);
     for (; pointer->op && follows(*pointer->op); pointer = pointer->op->operand(0))
       add_step(*pointer->op, numeral);
@@ -195,7 +195,7 @@ class Proof {
     if (!op.is(OpKind::Cast) || !op.operand(0)->type->is_pointer()) return op.is_address();
     const Type* scalar = uniform_scalar(op.operand(0)->pointee());
     const auto is_packed = [&](const Type* type) {
-      return uniform_scalar(type) == scalar && type->size == scalars_in(type) * scalar->size;
+      return uniform_scalar(type) == scalar && type->size == slots_in(type) * scalar->size;
     };
     return scalar && is_packed(op.operand(0)->pointee()) && is_packed(op.result()->pointee());
   }
@@ -203,10 +203,10 @@ class Proof {
   void add_step(const Op& step, Numeral& numeral) {
     const Type* type = step.operand(0)->pointee();
     for (std::int64_t i = 0; step.is(OpKind::Field) && i < step.index; ++i)
-      numeral.sum = numeral.sum + Polynomial(scalars_in(type->fields[i].type));
+      numeral.sum = numeral.sum + Polynomial(slots_in(type->fields[i].type));
     if (!step.is(OpKind::Offset)) return;
     const Polynomial index = expand(step.operand(1));
-    numeral.sum = numeral.sum + index * Polynomial(scalars_in(type));
+    numeral.sum = numeral.sum + index * Polynomial(slots_in(type));
     // A row that is indexed, and not flattened, holds its subscript.
     const Op* decay = step.operand(0)->defined_by(OpKind::Decay);
     if (decay && decay->operand(0)->pointee()->length > 0 && is_subscript(step))

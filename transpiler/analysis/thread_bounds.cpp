@@ -7,10 +7,9 @@ namespace {
 
 Value* number(std::int64_t n) { return constant(long_type(), n); }
 
-/// What a loop adds to its carried value in each iteration, if that is a constant.
-std::int64_t step_of(const Op& loop, std::size_t i) {
-  const Polynomial step = Polynomial::of(loop.next(i)) - Polynomial::of(loop.carried(i));
-  return step.is_constant() ? step.constant_term() : 0;
+/// What an iteration adds to a carried value.
+Polynomial step_of(const Op& loop, std::size_t i) {
+  return Polynomial::of(loop.next(i)) - Polynomial::of(loop.carried(i));
 }
 
 /// Whether each iteration at least doubles its carried value, or at least halves it.
@@ -22,6 +21,18 @@ bool scales(const Op& loop, std::size_t i, bool doubles) {
   return step->is(doubles ? OpKind::Shl : OpKind::Shr)
              ? step->operand(1)->integer >= 1
              : step->is(doubles ? OpKind::Mul : OpKind::Div) && step->operand(1)->integer >= 2;
+}
+
+/// A loop that counts for as long as any thread wants it to has the bound that holds for each.
+Value* own_condition(const Op& loop) {
+  Value* condition = loop.regions[0]->yield()->operand(0);
+  const Op* test = condition->defined_by(OpKind::Ne);
+  const Op* poll = test && test->operand(1)->is_zero() ? test->operand(0)->op : nullptr;
+  if (!poll || (poll->text != "__syncthreads_or" && poll->text != "__any_sync") ||
+      loop.results.size() != 1 || step_of(loop, 0) != Polynomial(1))
+    return condition;
+  const Op* wish = poll->operand(0)->defined_by(OpKind::Cast);
+  return wish ? wish->operand(0) : condition;
 }
 
 }  // namespace
@@ -60,7 +71,10 @@ Value* ThreadBounds::most_iterations(const Op& loop) {
     return bound(Polynomial::of(loop.operand(1)) - Polynomial::of(loop.operand(0)), true);
   const Region& test = *loop.regions[0];
   Value* most = nullptr;
-  for_each_known_comparison(test.yield()->operand(0), true, [&](OpKind kind, Value* a, Value* b) {
+  for_each_known_comparison(own_condition(loop), true, [&](OpKind kind, Value* a, Value* b) {
+    if (kind == OpKind::Ne && b->is_zero() && a->argument_of == &test &&
+        scales(loop, a->index, false))
+      most = either(most, number(static_cast<std::int64_t>(8 * a->type->size)), true);
     if (kind == OpKind::Eq || kind == OpKind::Ne) return;
     Polynomial room = kind <= OpKind::Le ? Polynomial::of(b) - Polynomial::of(a)
                                          : Polynomial::of(a) - Polynomial::of(b);
@@ -75,7 +89,8 @@ Value* ThreadBounds::most_iterations(const Op& loop) {
                                          : is_non_negative(first - Polynomial(1));
       if (is_positive && std::abs(sign) == 1 && scales(loop, counter->index, sign < 0))
         most = either(most, number(static_cast<std::int64_t>(8 * counter->type->size)), true);
-      if (sign * step_of(loop, counter->index) >= 0) continue;
+      const Polynomial gain = parts->first * step_of(loop, counter->index);
+      if (!is_non_negative(Polynomial(-1) - gain)) continue;
       most = either(most, bound(parts->first * first + parts->second, true), true);
     }
   });
@@ -116,7 +131,9 @@ Value* ThreadBounds::on_host(Value* value) {
   if (value->is_constant()) return value;
   if (!on_host_ || !kernel_.contains(value->region())) return on_host_ ? value : nullptr;
   const Op* op = value->op;
-  if (!op || !op->is_pure() || op->is(OpKind::Opaque) || value->type->is_pointer()) return nullptr;
+  if (!op || !op->is_pure() || op->is(OpKind::Opaque) || value->type->is_pointer() ||
+      value->type->is_real())
+    return nullptr;  // The host may round otherwise.
   if (op->is(OpKind::GridValue)) {
     const bool is_extent = op->index >= BlockExtent && op->index < ThreadNumber;
     return is_extent ? extent_of(*kernel_.parent, static_cast<int>(op->index - BlockExtent))
@@ -147,7 +164,7 @@ Value* ThreadBounds::bound_single(Value* value, bool upper) {
     return bound_choice(op->operand(0), op->regions[0]->yield()->operand(value->index),
                         op->regions[1]->yield()->operand(value->index), upper);
   if (op->is(OpKind::While) && op->initial(value->index)->is_zero() &&
-      step_of(*op, value->index) == 1)
+      step_of(*op, value->index) == Polynomial(1))
     return upper ? most_iterations(*op) : number(0);
   if (op->operands().size() != 2 || !op->is_pure() || !op->operand(1)->is_constant() ||
       op->operand(1)->integer <= 0)
@@ -155,6 +172,9 @@ Value* ThreadBounds::bound_single(Value* value, bool upper) {
   const std::int64_t c = op->operand(1)->integer;
   if (op->is(OpKind::And)) return number(upper ? c : 0);
   if (op->is(OpKind::Rem)) return number(upper ? c - 1 : value->type->is_signed ? 1 - c : 0);
+  // Below zero, an unsigned number wraps around.
+  const Value* least = value->type->is_signed ? number(0) : of(op->operand(0), false);
+  if (!least || !least->is_constant() || least->integer < 0) return nullptr;
   Value* whole = op->is(OpKind::Div) || op->is(OpKind::Shr) ? of(op->operand(0), upper) : nullptr;
   return whole ? b_.binary(op->kind, whole, number(c)) : nullptr;
 }

@@ -10,7 +10,8 @@ Uniformity::Uniformity(const Region& kernel, const EffectAnalysis& effects)
       written_(effects.of(kernel).writes),
       used_(kernel.parent ? kernel.parent->used_axes : kernel.function->used_axes) {
   for (int axis = 0; kernel.parent && axis < axis_count; ++axis)
-    if (extent_of(*kernel.parent, axis)->is_constant(1)) single_ |= 1U << axis;
+    if (const Value* extent = extent_of(*kernel.parent, axis); extent->is_constant())
+      (extent->integer == 1 ? single_ : used_) |= 1U << axis;
   if (!is_whole_kernel(kernel))
     for (const auto& argument : kernel.arguments) add(argument.get(), all_axes);
   do {
@@ -53,7 +54,8 @@ void Uniformity::propagate(const Op& op) {
   if (!op.regions.empty()) {
     for_each_handover(op, [&](Value* from, Value* to) { add(to, of(from)); });
     for (const auto& result : op.results) add(result.get(), of_control(op));
-    if (op.is(OpKind::For)) add(op.body().argument(0), of(op.operand(op.reversed ? 1 : 0)));
+    if (op.is(OpKind::For))
+      add(op.body().argument(0), of(op.operand(op.reversed != op.mirrored ? 1 : 0)));
     return;
   }
   Axes axes = all_axes;

@@ -17,7 +17,7 @@ class Uniformity {
   /// Whether all threads of a block reach `op`, and equally often.
   bool is_convergent(const Op& op) const;
   /// Of the axes along which the launch may have several threads: those whose index the kernel
-  /// reads, and the others.
+  /// reads or that are sure to have several, and the others.
   Axes used_axes() const { return used_ & ~single_; }
   Axes ignored_axes() const { return all_axes & ~used_ & ~single_; }
 

@@ -4,6 +4,7 @@
 #include "transpiler/analysis/rivals.h"
 #include "transpiler/derive/fuse_sweeps.h"
 #include "transpiler/derive/min_cut.h"
+#include "transpiler/device/shared_pointers.h"
 #include "transpiler/ir/device.h"
 #include "transpiler/optimize/passes.h"
 
@@ -20,6 +21,17 @@ bool is_only_recalled(const Value* pointer, std::vector<const Value*>& addresses
     holds &= user->is(OpKind::Recall) || (derives && is_only_recalled(user->result(), addresses));
   }
   return holds;
+}
+
+bool depends_on_rounding(const Value* value, int depth = 0) {
+  const Op* op = value->op;
+  if (!op || !kernel_of(*op) || op->is_read()) return false;
+  if (value->type->is_real() && (op->is(OpKind::Add) || op->is(OpKind::Sub))) return true;
+  if (depth > 12) return false;
+  const auto part = [&](const Value* each) { return depends_on_rounding(each, depth + 1); };
+  return llvm::any_of(op->operands(), part) || llvm::any_of(op->regions, [&](const auto& region) {
+           return llvm::any_of(region->yield()->operands(), part);
+         });
 }
 
 }  // namespace
@@ -77,7 +89,9 @@ bool CacheChoice::is_still_there(const Op& read) {
   }
   const int first_read = timeline_.when(read, &scope).first;
   for (const unsigned place : effects_.of_itself(read).reads) {
-    if (is_shared_memory(memory[place]) && memory[place].owner->op->refilled) continue;
+    const Op* shared = is_shared_memory(memory[place]) ? memory[place].owner->op : nullptr;
+    if (shared && shared->refilled) continue;
+    if (shared && shares_with_other_type(*shared)) return false;
     if (last_write[place] >= first_read || dies_before_backward_sweep(program_, memory, place))
       return false;
   }
@@ -99,6 +113,7 @@ bool CacheChoice::is_invariant(const Value* value, const Op& loop, int depth) {
 bool CacheChoice::can_recompute(const Value* value) {
   const Op* op = value->op;
   if (into_later_.contains(value)) return true;
+  if (decisions_.contains(value)) return false;
   // On a GPU arithmetic is cheap, and a thread has little room.
   const bool on_device = op && kernel_of(*op);
   if (!op || !(recompute_ || on_device)) return false;
@@ -120,6 +135,10 @@ bool CacheChoice::can_repeat_control(const Value* value) {
   for (const Op* op : slice.ops()) {
     if (op->backward ||
         (op->regions.empty() && !op->is_pure() && !(op->is_read() && is_still_there(*op))))
+      return false;
+    // The backward sweep refills a tile only once it is inside the statement that filled it.
+    if (op->is_read() && points_only_to(op->operand(0), effects_.points_to(), is_shared_memory) &&
+        effects_.of_itself(*op).reads.intersects(effects_.of(*value->op).writes))
       return false;
     loops |= op->is_loop();
     computes |= op->regions.empty() && op->result()->type->is_real();
@@ -152,8 +171,33 @@ std::int64_t CacheChoice::cost_of(const Value* value) {
   return is_nameless ? cost + 1 : cost;
 }
 
+/// A GPU's compiler fuses products and sums as it likes in each sweep, so at a tie a repeated test
+/// might lead to a cache that was never written.
+bool CacheChoice::keep_decisions_around(const Value* stored) {
+  bool changed = false;
+  for (const Region* region = stored->region();
+       kernel_of(*region) && region != kernel_of(*region) && !holds_both_sweeps(program_, *region);
+       region = region->parent->parent) {
+    const Op& outer = *region->parent;
+    for (const Value* decision :
+         outer.operands().take_front(outer.is(OpKind::If) ? 1 : outer.first_carried()))
+      if (depends_on_rounding(decision)) changed |= decisions_.insert(decision).second;
+  }
+  return changed;
+}
+
 llvm::DenseSet<const Value*> CacheChoice::choose(llvm::ArrayRef<Value*> needed,
                                                  llvm::function_ref<bool(const Value*)> is_free) {
+  while (true) {
+    llvm::DenseSet<const Value*> stored = cut(needed, is_free);
+    bool changed = false;
+    for (const Value* value : stored) changed |= keep_decisions_around(value);
+    if (!changed) return stored;
+  }
+}
+
+llvm::DenseSet<const Value*> CacheChoice::cut(llvm::ArrayRef<Value*> needed,
+                                              llvm::function_ref<bool(const Value*)> is_free) {
   MinCut graph;
   std::vector<const Value*> values;
   llvm::DenseMap<const Value*, std::size_t> nodes;

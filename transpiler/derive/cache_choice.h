@@ -35,6 +35,9 @@ class CacheChoice {
   const EffectAnalysis& effects() const { return effects_; }
 
  private:
+  llvm::DenseSet<const Value*> cut(llvm::ArrayRef<Value*> needed,
+                                   llvm::function_ref<bool(const Value*)> is_free);
+  bool keep_decisions_around(const Value* stored);
   bool can_recompute(const Value* value);
 
   bool can_repeat_control(const Value* value);
@@ -51,6 +54,7 @@ class CacheChoice {
   std::map<const Region*, std::vector<int>> last_writes_;
   std::map<const Op*, PlaceSet> loop_writes_;
   std::map<const Value*, Slice> slices_;
+  llvm::DenseSet<const Value*> decisions_;  // Conditions and bounds that must not be repeated.
 };
 
 }  // namespace adjoin

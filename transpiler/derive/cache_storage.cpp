@@ -238,13 +238,7 @@ Value* CacheStorage::carry_across_launch(Value* value, Op& launch, const Builder
     if (!lengths.front()) return nullptr;
   }
   const Builder host = save.at(&launch);
-  Value* threads = constant(long_type(), 1);
-  for (int axis = axis_count; axis-- > 0;)
-    threads = host.mul(threads, host.cast(extent_of(launch, axis), long_type()));
-  if (threads->op && threads->name.empty()) {
-    threads->name = "grid_threads";
-    threads->declared = true;
-  }
+  Value* threads = count_threads(launch, host);
   Values counts = lengths;
   counts.push_back(threads);
   Value* array = allocate_array(value, counts, host);

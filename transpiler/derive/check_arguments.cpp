@@ -2,6 +2,7 @@
 
 #include "transpiler/derive/objects.h"
 #include "transpiler/ir/builder.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -111,8 +112,10 @@ void check_separation(Program& program, llvm::ArrayRef<Extent> extents, Builder 
       has_pointers = true;
     }
     if (parameter.passing == Parameter::Passing::Object) return;
-    parameter.is_restrict = is_pointer && parameter.overlap_group < 0 &&
-                            without_extents(argument->pointee())->is_real();
+    parameter.is_restrict =
+        is_pointer && parameter.overlap_group < 0 &&
+        without_extents(argument->pointee())->is_real() &&
+        !(root.target != Target::Host && has_waits(root.body) && is_written(argument));
     check.add(argument->name, argument, is_pointer ? length : nullptr, is_written(argument),
               parameter.overlap_group);
     has_pointers = true;

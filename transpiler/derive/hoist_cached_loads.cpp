@@ -29,7 +29,7 @@ bool hoist_cached_loads(Program& program) {
     const auto address = invariant_formula(load.operand(0), *loop);
     // A check that throws may be all that keeps the address good.
     if (address && !choice.is_still_there(load) && choice.is_invariant(load.result(), *loop) &&
-        !effects.of(*loop).throws)
+        !effects.of(*loop).throws && !effects.may_await(effects.of(*loop), load))
       chosen.emplace_back(&load, *address);
   });
   for (const auto& [load, address] : chosen) {

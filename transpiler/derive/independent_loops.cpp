@@ -88,8 +88,9 @@ class Independence {
     llvm::copy_if(found->second, std::back_inserter(inside),
                   [&](const Op* op) { return encloses(&loop, op); });
     if (llvm::all_of(inside, [](const Op* op) { return op->is(OpKind::Accumulate); })) return true;
-    if (memory_[place].owner && memory_[place].owner->defined_by(OpKind::Shared))
-      return is_rewritten_in_each_iteration(loop, found->second, timeline_);
+    if (is_shared_memory(memory_[place]) && kernel_of(loop))
+      return (Uniformity(*kernel_of(loop), effects_).of_control(loop) & thread_axes) == 0 &&
+             is_rewritten_in_each_iteration(loop, found->second, timeline_);
     // Past a barrier, a thread may read what another wrote in an earlier iteration.
     if (!is_thread_private(memory_[place]) &&
         has_inside(loop, [](const Op& op) { return op.is(OpKind::Barrier); })) {

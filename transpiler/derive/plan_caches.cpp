@@ -167,9 +167,9 @@ class Planner {
     if (is_shared) {
       throw InputError(
           allocation.location,
-          "cannot differentiate a launch whose kernel swaps or stores pointers to "
+          "cannot differentiate a launch whose kernel stores pointers to "
           "this shared memory",
-          {{nullptr, "choose between buffers with an index, as in 'buffer[current][i]'"}});
+          {{nullptr, "choose among buffers with an index, as in 'buffer[current][i]'"}});
     }
     // The shadow of a tape is kept alive in turn.
     if (allocation.is(OpKind::TapeAllocate)) return;

@@ -9,6 +9,13 @@ namespace {
 /// A GPU sets this much aside for every thread that it can hold, which is some 250,000.
 constexpr std::int64_t most_bytes = 16 << 10;
 
+/// A loop that `count`, a length of a cache, comes from or goes to.
+const Op* loop_counted_by(const Value* count) {
+  for (const Op* user : count->users)
+    if (user->is(OpKind::For)) return user;
+  return count->op && count->op->is(OpKind::Sub) ? loop_counted_by(count->op->operand(0)) : nullptr;
+}
+
 class Bounder {
  public:
   explicit Bounder(const Region& kernel) : kernel_(kernel), bounds_(kernel, false) {}
@@ -51,7 +58,7 @@ class Bounder {
   std::int64_t elements_of(const Op& allocation) {
     std::int64_t length = 1;
     for (Value* count : allocation.counts())
-      length = times(length, bounds_.most(count), allocation, nullptr);
+      length = times(length, bounds_.most(count), allocation, loop_counted_by(count));
     return length;
   }
 

@@ -18,8 +18,4 @@ Op* align_iterations(Op& loop, Value* active,
 /// Removes the barriers that have no access to memory between them and another.
 bool drop_repeated_barriers(const Region& kernel, const EffectAnalysis& effects);
 
-/// Takes the lanes that skip a branch or an iteration out of the constant masks in it, if they may
-/// wait later on.
-bool narrow_masks(const Region& kernel, const Uniformity& uniformity);
-
 }  // namespace adjoin

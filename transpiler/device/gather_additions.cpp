@@ -20,6 +20,8 @@ struct Exchange {
   std::vector<Op*> adds = {};
   /// What a thread needs of the others, and cannot compute from their indices.
   llvm::SetVector<Value*> published = {};
+  /// Neighbours would read down a column of a tile, which is all in a few banks.
+  bool reads_columns = false;
 };
 
 class Gatherer {
@@ -60,9 +62,9 @@ class Gatherer {
 
     const Builder after = Builder(&loop_).at(statement_->following());
     for (Value* value : published) publish(value, threads);
-    if (!published.empty()) make_barrier(after);
+    make_barrier(after);
     for (const auto& [axis, exchange] : exchanges) gather(exchange, after);
-    if (!published.empty()) make_barrier(after);
+    make_barrier(after);
     for (const auto& [axis, exchange] : exchanges)
       for (Op* add : exchange.adds) add->erase();
     return true;
@@ -101,6 +103,7 @@ class Gatherer {
     if (!can_follow) return;
     Exchange& exchange = exchanges.try_emplace(trial.axis, trial.axis).first->second;
     exchange.adds.push_back(&add);
+    exchange.reads_columns |= trial.reads_columns;
     exchange.published.insert_range(trial.published);
   }
 
@@ -123,6 +126,9 @@ class Gatherer {
       exchange.published.insert(value);
       return !is_inside && !value->type->is_pointer();
     }
+    exchange.reads_columns |= exchange.axis == 0 && op->is(OpKind::Load) &&
+                              (uniformity_.of(op->operand(0)) & 1) != 0 &&
+                              !is_formula_outside(op->operand(0), loop_);
     bool can_follow = true;
     for (Value* operand : op->operands()) can_follow &= follow(operand, exchange, seen);
     return can_follow;
@@ -214,22 +220,35 @@ class Gatherer {
     }
     Op* threads = body.make_for(zero(builtin_type("unsigned int")),
                                 grid_value(body, BlockExtent + exchange.axis), "thread");
+    Value* thread = threads->body().argument(0);
+    if (exchange.reads_columns) {
+      thread->name = "turns";
+      const Builder inside = body.at(threads->body());
+      Value* extent = threads->operand(1);
+      Value* ahead = inside.add(thread, grid_value(inside, exchange.axis));
+      thread =
+          inside.select(inside.binary(OpKind::Lt, ahead, extent), ahead, inside.sub(ahead, extent));
+      thread->name = "thread";
+      thread->op->comment = "Neighbours start at different threads, to read from different banks.";
+    }
     for (const auto& [add, sum] : llvm::zip(exchange.adds, sums)) {
-      // Later copies may use those that are outside all guards; `share_expressions` merges them.
       llvm::DenseMap<const Value*, Value*> copies = {{counter, own}};
       Builder inside = body.at(threads->body());
       inside.location = add->location;
       const auto copy = [&](Value* value) {
-        return copy_for(value, exchange, threads->body().argument(0), copies, inside);
+        return copy_for(value, exchange, thread, copies, inside);
       };
       const auto guards = guards_of(*add);
+      // The address may be good only if some thread has a term.
+      Value* has_terms = body.at(threads).spill(boolean(guards.empty()), "has_terms");
       for (const auto& [condition, holds] : guards)
         inside = inside.at(*inside.make_if(copy(condition))->regions[holds ? 0 : 1]);
+      inside.store(has_terms, boolean(true));
       inside.make(OpKind::Accumulate, {sum, copy(add->operand(1))})->linear = true;
 
-      Value* target = copy_formula(add->operand(0), *statement_, body, {counter, own});
-      Op* once = body.make_like(*add, {target, body.linear(OpKind::Load, {sum}, sum->pointee())});
-      once->strong |= !guards.empty();
+      const Builder last = body.at(*body.make_if(body.load(has_terms))->regions[0]);
+      Value* target = copy_formula(add->operand(0), *statement_, last, {counter, own});
+      last.make_like(*add, {target, last.linear(OpKind::Load, {sum}, sum->pointee())});
     }
   }
 
@@ -244,6 +263,12 @@ class Gatherer {
       copy->linear = value->linear;
     } else if (value->op->is(OpKind::GridValue) && value->op->index == exchange.axis) {
       copy = thread;
+    } else if (value->op->is(OpKind::GridValue) && value->op->index == ThreadNumber) {
+      const auto as_long = [&](Value* number) { return builder.cast(number, long_type()); };
+      Value* distance = builder.sub(as_long(thread), as_long(grid_value(builder, exchange.axis)));
+      for (int axis = 0; axis < exchange.axis; ++axis)
+        distance = builder.mul(distance, as_long(grid_value(builder, BlockExtent + axis)));
+      copy = builder.add(grid_value(builder, ThreadNumber), distance);
     } else {
       Values operands;
       for (Value* operand : value->op->operands())

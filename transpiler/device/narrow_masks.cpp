@@ -1,3 +1,5 @@
+#include "transpiler/device/narrow_masks.h"
+
 #include "transpiler/device/converge.h"
 
 namespace adjoin {
@@ -40,68 +42,116 @@ Value* vote_in_warp(const Builder& builder, const char* function, Value* predica
   return vote->result();
 }
 
-Value* lanes_that_take(Op& branch, int side, Value* present) {
-  const Builder builder(&branch);
-  Value* takes = side == 0 ? branch.operand(0) : builder.negate(branch.operand(0));
-  Value* lanes = vote_in_warp(builder, "__ballot_sync", builder.cast(takes, int_type()), present,
-                              present->type);
-  lanes->name = "lanes";
-  return lanes;
-}
+/// The lanes that run a region, found by a vote before its branch when they are first asked for.
+class Present {
+ public:
+  Present() = default;
+  Present(Op& branch, bool holds, Present& outer)
+      : branch_(&branch), holds_(holds), outer_(&outer) {}
 
-/// `present` holds the lanes that run `region`, or is null if all do.
-bool narrow_within(const Region& region, Value* present, bool waits_after,
-                   const Uniformity& uniformity) {
+  Value* lanes() {
+    if (!branch_) return constant(builtin_type("unsigned int"), -1);
+    if (lanes_) return lanes_;
+    Value* outer = outer_->lanes();
+    const Builder builder(branch_);
+    Value* takes = holds_ ? branch_->operand(0) : builder.negate(branch_->operand(0));
+    lanes_ =
+        vote_in_warp(builder, "__ballot_sync", builder.cast(takes, int_type()), outer, outer->type);
+    lanes_->name = "lanes";
+    return lanes_;
+  }
+
+ private:
+  Op* branch_ = nullptr;
+  bool holds_ = true;
+  Present* outer_ = nullptr;
+  Value* lanes_ = nullptr;
+};
+
+class Narrower {
+ public:
+  explicit Narrower(const Uniformity& uniformity) : uniformity_(uniformity) {}
+
+  /// `alive`, unless null, has the lanes that a mask in `region` may still name.
+  void visit(const Region& region, Present& present, Present* alive, bool waits_after) {
+    const std::vector<Op*> ops = region.snapshot();
+    for (Op* op : llvm::reverse(ops)) {
+      const bool waits_inside = has_inside(*op, waits);
+      if (alive && has_constant_mask(*op)) narrow(*op, alive->lanes());
+      if (op->is(OpKind::If))
+        visit_branch(*op, present, alive, waits_after);
+      else if (op->is_loop() && has_inside(*op, has_constant_mask))
+        visit_loop(*op, present, alive, waits_after);
+      waits_after |= waits_inside;
+    }
+  }
+
   bool changed = false;
-  const std::vector<Op*> ops = region.snapshot();
-  for (Op* op : llvm::reverse(ops)) {
-    const bool waits_inside = has_inside(*op, waits);
-    const Type* mask_type = builtin_type("unsigned int");
-    Value* all_lanes = present ? present : constant(mask_type, -1);
-    if (op->is(OpKind::For) && (waits_after || op->mirrored) &&
-        has_inside(*op, has_constant_mask) &&
-        !(is_same_in_warp(op->operand(0), uniformity) &&
-          is_same_in_warp(op->operand(1), uniformity))) {
-      const auto any = [&](const Builder& b, Value* predicate) {
-        return vote_in_warp(b, "__any_sync", predicate, all_lanes, int_type());
-      };
-      Op* branch = align_iterations(*op, boolean(true), any);
-      narrow_within(*branch->regions[0], lanes_that_take(*branch, 0, all_lanes), true, uniformity);
-      changed = waits_after = true;
-      continue;
-    }
-    Builder builder(op);
-    if (present && has_constant_mask(*op)) {
-      Value* mask = op->operands().back();
-      const bool is_full = mask == constant(mask->type, -1);
-      op->set_operand(op->operands().size() - 1,
-                      is_full ? present : builder.binary(OpKind::And, mask, present));
-      changed = true;
-    }
+
+ private:
+  void narrow(Op& op, Value* lanes) {
+    Value* mask = op.operands().back();
+    const bool is_full = mask == constant(mask->type, -1);
+    op.set_operand(op.operands().size() - 1,
+                   is_full ? lanes : Builder(&op).binary(OpKind::And, mask, lanes));
+    changed = true;
+  }
+
+  void visit_branch(Op& branch, Present& present, Present* alive, bool waits_after) {
     const auto has_masks = [](const auto& side) {
       return llvm::any_of(side->ops,
-                          [](const auto& each) { return has_inside(*each, has_constant_mask); });
+                          [](const auto& op) { return has_inside(*op, has_constant_mask); });
     };
+    const bool parts_lanes = !is_same_in_warp(branch.operand(0), uniformity_);
     // Lanes that take different sides may be meeting there.
-    const bool parts_lanes = op->is(OpKind::If) && waits_after &&
-                             llvm::count_if(op->regions, has_masks) == 1 &&
-                             !is_same_in_warp(op->operand(0), uniformity);
-    for (const auto& inner : op->regions) {
-      Value* lanes = parts_lanes && has_masks(inner)
-                         ? lanes_that_take(*op, inner == op->regions[0] ? 0 : 1, all_lanes)
-                         : present;
-      changed |=
-          narrow_within(*inner, lanes, waits_after || (op->is_loop() && waits_inside), uniformity);
+    const bool loses_lanes =
+        parts_lanes && waits_after && llvm::count_if(branch.regions, has_masks) == 1;
+    for (const auto& side : branch.regions) {
+      Present inside(branch, side == branch.regions[0], present);
+      visit(*side, parts_lanes ? inside : present, loses_lanes ? &inside : alive, waits_after);
     }
-    waits_after |= waits_inside;
   }
-  return changed;
-}
+
+  void visit_loop(Op& loop, Present& present, Present* alive, bool waits_after) {
+    const auto agrees = [&](const Value* bound) { return is_same_in_warp(bound, uniformity_); };
+    if (loop.is(OpKind::While) || !(waits_after || loop.mirrored) ||
+        llvm::all_of(loop.operands().take_front(2), agrees)) {
+      for (const auto& region : loop.regions) visit(*region, present, alive, true);
+      return;
+    }
+    const auto any = [&](const Builder& builder, Value* predicate) {
+      return vote_in_warp(builder, "__any_sync", predicate, present.lanes(), int_type());
+    };
+    Op* branch = align_iterations(loop, boolean(true), any);
+    Present inside(*branch, true, present);
+    visit(*branch->regions[0], inside, &inside, true);
+    changed = true;
+  }
+
+  const Uniformity& uniformity_;
+};
 
 }  // namespace
 
+bool mark_uneven_shuffles(const Region& kernel, const Uniformity& uniformity) {
+  bool found = false;
+  walk(kernel, [&](Op& op) {
+    if (!op.is(OpKind::Shuffle)) return;
+    op.index =
+        is_same_in_warp(op.operand(1), uniformity) && is_same_in_warp(op.operand(2), uniformity)
+            ? 0
+            : 1;
+    found |= op.index != 0;
+  });
+  return found;
+}
+
 bool narrow_masks(const Region& kernel, const Uniformity& uniformity) {
-  return is_whole_kernel(kernel) && narrow_within(kernel, nullptr, false, uniformity);
+  if (!is_whole_kernel(kernel)) return false;
+  Narrower narrower(uniformity);
+  Present all;
+  narrower.visit(kernel, all, nullptr, false);
+  return narrower.changed;
 }
 
 }  // namespace adjoin

@@ -9,6 +9,8 @@
 namespace adjoin {
 namespace {
 
+constexpr const char* axes_check = "check_unused_axes";
+
 std::vector<Op*> find_all(const Region& kernel, llvm::function_ref<bool(const Op&)> test) {
   std::vector<Op*> found;
   walk(kernel, [&](Op& op) {
@@ -17,19 +19,43 @@ std::vector<Op*> find_all(const Region& kernel, llvm::function_ref<bool(const Op
   return found;
 }
 
-/// A reverse rule may say `d_x[i] = d_x[i] + term`.
-void recognize_addition(Op& store) {
-  const Op* sum = store.operand(1)->defined_by(OpKind::Add);
-  for (std::size_t i = 0; sum && i < 2; ++i) {
-    const Op* old = sum->operand(i)->op;
-    if (!old || !old->is_read() || old->operand(0) != store.operand(0) ||
-        old->result()->users.size() != 1 || sum->result()->users.size() != 1)
-      continue;
-    store.kind = OpKind::Accumulate;
-    store.set_operand(1, sum->operand(1 - i));
-    return;
-  }
+bool is_old_value(const Value* value, const Op& store) {
+  const Op* load = value->op;
+  if (!load || !load->is_read() || load->parent != store.parent || value->users.size() != 1 ||
+      !is_same_formula(load->operand(0), store.operand(0)))
+    return false;
+  const Op* next = load->following();
+  while (next->is_pure() || next->is_read()) next = next->following();
+  return next == &store;
 }
+
+/// The operation that adds what `store` overwrites, once, into `sum`.
+Op* adder_of_old_value(const Value* sum, const Op& store) {
+  Op* op = sum->op;
+  if (!op || sum->users.size() != 1 || !(op->is(OpKind::Add) || op->is(OpKind::Sub)))
+    return nullptr;
+  for (const Value* term : op->operands().take_front(op->is(OpKind::Add) ? 2 : 1)) {
+    if (is_old_value(term, store)) return op;
+    if (Op* found = adder_of_old_value(term, store)) return found;
+  }
+  return nullptr;
+}
+
+/// A reverse rule may say `d_x[i] = d_x[i] + a - b`.
+void recognize_addition(Op& store) {
+  Op* adder = adder_of_old_value(store.operand(1), store);
+  if (!adder) return;
+  const std::size_t old = is_old_value(adder->operand(0), store) ? 0 : 1;
+  Value* term = adder->operand(1 - old);
+  if (adder->is(OpKind::Sub)) term = Builder(adder).pure(OpKind::Neg, {term}, term->type);
+  adder->result()->replace_uses_with(term);
+  store.kind = OpKind::Accumulate;
+}
+
+bool is_contested(const Op& op) { return op.takes || op.atomic; }
+
+/// The user's own atomics may be meant for other kernels too.
+bool can_be_plain(const Op* op) { return op->takes || (is_unplanned(*op) && !op->strong); }
 
 void relax(Op& access) {
   access.atomic = false;
@@ -40,8 +66,9 @@ void relax(Op& access) {
 
 /// The proofs take threads that differ only along an axis that the kernel ignores not to exist.
 void check_ignored_axes(const Region& kernel, Axes ignored) {
-  constexpr const char* name = "check_unused_axes";
-  const auto is_check = [&](const Op& op) { return op.external && op.external->name == name; };
+  const auto is_check = [&](const Op& op) {
+    return op.external && op.external->name == axes_check;
+  };
   if (ignored == 0 || !find_all(kernel, is_check).empty()) return;
   Builder builder(kernel.front());
   builder.location = nullptr;
@@ -52,7 +79,7 @@ void check_ignored_axes(const Region& kernel, Axes ignored) {
     Value* extent = grid_value(builder, BlockExtent + axis);
     extents = extents ? builder.mul(extents, extent) : extent;
   }
-  call_runtime(builder, name, {extents});
+  call_runtime(builder, axes_check, {extents});
 }
 
 /// The outermost statement after which `add` could be made once, or null.
@@ -60,15 +87,20 @@ Op* outermost_for(const Op& add, const Region& kernel, const Uniformity& uniform
                   const EffectAnalysis& effects) {
   const PlaceSet places = effects.of_itself(add).writes;
   const bool all_meet = (uniformity.of(add.operand(0)) & 1) == 0 && is_whole_kernel(kernel);
+  const auto interferes = [&](const Op& op) {
+    if (op.is(OpKind::Barrier) || (op.is(OpKind::Accumulate) && op.atomic)) return false;
+    const Effects own = effects.of_itself(op);
+    return (own.reads | own.writes).intersects(places);
+  };
+  // A barrier may be what makes another thread wait for the sum.
+  const bool is_awaited = !find_all(kernel, interferes).empty();
+  const auto blocks = [&](const Op& op) {
+    return op.is(OpKind::Barrier) ? is_awaited : interferes(op);
+  };
   Op* best = nullptr;
   for (const Region* region = add.parent; region != &kernel; region = region->parent->parent) {
     Op& outer = *region->parent;
-    const auto interferes = [&](const Op& op) {
-      if (op.is(OpKind::Barrier) || (op.is(OpKind::Accumulate) && op.atomic)) return false;
-      const Effects own = effects.of_itself(op);
-      return (own.reads | own.writes).intersects(places);
-    };
-    if (!is_formula_outside(add.operand(0), outer) || has_inside(outer, interferes)) break;
+    if (!is_formula_outside(add.operand(0), outer) || has_inside(outer, blocks)) break;
     if (outer.is_loop() || all_meet) best = &outer;
   }
   return best;
@@ -85,7 +117,7 @@ bool make_additions_atomic(Program& program) {
       if (!op.backward || !op.is_access() ||
           points_only_to(op.operand(0), memory, is_thread_private))
         return;
-      if (op.is(OpKind::Store) && !op.linear) recognize_addition(op);
+      if (op.is(OpKind::Store)) recognize_addition(op);
       op.atomic |= op.is(OpKind::Accumulate);
     });
   }
@@ -95,12 +127,12 @@ bool make_additions_atomic(Program& program) {
 bool relax_owned_accesses(const Region& kernel, const EffectAnalysis& effects) {
   const PointsTo& memory = effects.points_to();
   const Uniformity uniformity(kernel, effects);
-  std::vector<Op*> relaxed;
-  Axes assumed = 0;
-  const auto takes = +[](const Op& op) { return op.takes; };
-  for (bool (*kind)(const Op&) : {takes, +[](const Op& op) { return is_unplanned(op); }}) {
+  bool changed = false;
+  bool assumes = false;
+  const auto relax_among = [&](bool (*is_rival)(const Op&)) {
     std::vector<Op*> contested;
-    for (Op* op : find_all(kernel, kind)) {
+    std::vector<Op*> relaxed;
+    for (Op* op : find_all(kernel, is_rival)) {
       // Any number of threads may store a zero.
       const bool only_clears = op->takes && op->result()->users.empty();
       const bool is_alone =
@@ -108,19 +140,25 @@ bool relax_owned_accesses(const Region& kernel, const EffectAnalysis& effects) {
       (is_alone ? relaxed : contested).push_back(op);
     }
     for (const Rivals& rivals : find_rivals(kernel, contested, memory)) {
-      if (!is_owned(rivals, kernel, uniformity)) continue;
-      assumed = uniformity.ignored_axes();
+      if (!llvm::all_of(rivals.accesses, can_be_plain) || !is_owned(rivals, kernel, uniformity))
+        continue;
+      assumes = true;
       for (const Op* op : rivals.accesses) relaxed.push_back(const_cast<Op*>(op));
     }
-  }
-  for (Op* op : relaxed) relax(*op);
-  check_ignored_axes(kernel, assumed);
-  return !relaxed.empty();
+    for (Op* op : relaxed) relax(*op);
+    changed |= !relaxed.empty();
+  };
+  // What one thread alone has stored, no other can have read without a barrier.
+  relax_among([](const Op& op) { return op.takes; });
+  relax_among(is_contested);
+  if (assumes) check_ignored_axes(kernel, uniformity.ignored_axes());
+  return changed;
 }
 
 bool take_turns(const Region& kernel, const EffectAnalysis& effects) {
   const Uniformity uniformity(kernel, effects);
   const auto is_owned_in_step = [&](const Op* add) {
+    if (add->takes || !can_be_plain(add)) return false;
     Rivals alone{{add}, true};
     for (const Region* region = add->parent; region != &kernel; region = region->parent->parent) {
       const Op& outer = *region->parent;
@@ -131,7 +169,7 @@ bool take_turns(const Region& kernel, const EffectAnalysis& effects) {
   };
   std::vector<Op*> parted;
   for (const Rivals& rivals :
-       find_rivals(kernel, find_all(kernel, is_unplanned), effects.points_to()))
+       find_rivals(kernel, find_all(kernel, is_contested), effects.points_to()))
     if (rivals.in_shared_memory && llvm::all_of(rivals.accesses, is_owned_in_step))
       for (const Op* add : rivals.accesses) parted.push_back(const_cast<Op*>(add));
   for (Op* add : parted) {
@@ -165,6 +203,20 @@ bool sum_before_adding(const Region& kernel, const EffectAnalysis& effects) {
     }
   }
   return !sums.empty();
+}
+
+bool check_once(const Region& kernel) {
+  const std::vector<Op*> checks = find_all(kernel, [&](const Op& op) {
+    return op.parent == &kernel && op.external &&
+           (op.external->only_checks_overlap || op.external->name == axes_check);
+  });
+  if (checks.empty() || !is_whole_kernel(kernel)) return false;
+  Builder builder(checks.back());
+  builder.location = nullptr;
+  const Op* once =
+      builder.make_if(call_runtime(builder, "checks_arguments", {}, bool_type())->result());
+  for (Op* check : checks) check->move_before(once->regions[0]->yield());
+  return true;
 }
 
 bool choose_additions(const Region& kernel, const EffectAnalysis& effects) {

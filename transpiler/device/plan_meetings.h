@@ -24,6 +24,9 @@ bool take_turns(const Region& kernel, const EffectAnalysis& effects);
 /// Sums what one thread adds to one address, in a loop or in branches, and adds that once.
 bool sum_before_adding(const Region& kernel, const EffectAnalysis& effects);
 
+/// Leaves to the grid's first thread the checks whose answer is the same in all.
+bool check_once(const Region& kernel);
+
 /// Has a block or a warp that meets at one address sum its terms before one atomic addition.
 bool choose_additions(const Region& kernel, const EffectAnalysis& effects);
 

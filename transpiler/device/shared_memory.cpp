@@ -2,6 +2,7 @@
 
 #include "transpiler/analysis/affine.h"
 #include "transpiler/ir/device.h"
+#include "transpiler/ir/slice.h"
 
 namespace adjoin {
 namespace {
@@ -31,14 +32,6 @@ bool retype(Op& shared) {
   memory->type = pointer_to(type->element);
   for (Op* cast : llvm::to_vector(memory->users)) cast->replace_with(memory);
   return true;
-}
-
-bool is_same_formula(const Value* a, const Value* b) {
-  if (a == b) return true;
-  return a->op && b->op && a->op->is_pure() && !a->op->is(OpKind::Opaque) &&
-         a->op->kind == b->op->kind && a->op->index == b->op->index && a->op->text == b->op->text &&
-         same_shape(a->type, b->type) &&
-         llvm::equal(a->op->operands(), b->op->operands(), is_same_formula);
 }
 
 /// The counters of inner loops count as the same; their bounds are for the caller to check.
@@ -114,20 +107,20 @@ bool gather_shared_memory(const Region& kernel) {
 }
 
 bool merge_shared_memory(const Region& kernel) {
-  for (Op* shared : shared_in(kernel)) shared->index = 0;
+  for (Op* shared : shared_in(kernel)) shared->index = std::min<std::int64_t>(shared->index, 0);
   return gather_shared_memory(kernel);
 }
 
 void place_dynamic_shadows(const Region& kernel, unsigned lanes) {
   std::vector<Op*> parts = shared_in(kernel);
   std::erase_if(parts, [](const Op* op) { return !is_dynamic_shared(*op); });
-  // The caller of a kernel's derivative gives it more memory whether or not it has use for that.
   if (!kernel.parent && !is_whole_kernel(kernel) &&
       llvm::any_of(parts, [](const Op* op) { return op->shadow; })) {
     throw InputError(parts[0]->location,
                      "the derivative of a __device__ function cannot use dynamic shared memory",
                      {{nullptr, "pass it as a listed parameter, or differentiate the kernel"}});
   }
+  // The caller of a kernel's derivative gives it more memory whether or not it has use for that.
   if (!is_whole_kernel(kernel) ||
       (kernel.parent && llvm::none_of(parts, [](const Op* op) { return op->shadow; })))
     return;
@@ -141,10 +134,19 @@ void place_dynamic_shadows(const Region& kernel, unsigned lanes) {
     set(Start, whole + part->operand(Start)->integer * lanes);
     set(Size, part->operand(Size)->integer * lanes);
   }
-  if (Op* launch = kernel.parent) {
-    launch->set_operand(SharedBytes, Builder(launch).mul(launch->operand(SharedBytes),
-                                                         constant(size_type(), 1 + lanes)));
-  }
+  Op* launch = kernel.parent;
+  if (!launch) return;
+  const Builder host(launch);
+  const auto bytes = [](std::int64_t n) { return constant(size_type(), n); };
+  constexpr std::int64_t alignment = 16;
+  Value* share = launch->operand(SharedBytes);
+  const Polynomial size = Polynomial::of(share);
+  const auto is_aligned = [](const auto& term) { return term.second % alignment == 0; };
+  if (parts[0]->operand(Whole)->is_constant(1 + lanes) && !llvm::all_of(size.terms(), is_aligned))
+    share =
+        host.mul(host.binary(OpKind::Div, host.add(share, bytes(alignment - 1)), bytes(alignment)),
+                 bytes(alignment));
+  launch->set_operand(SharedBytes, host.mul(share, bytes(1 + lanes)));
 }
 
 bool stores_alike_in_each_iteration(const Op& store, const Region& region, const Op& loop) {
@@ -189,7 +191,7 @@ std::uint64_t static_shared_bytes(const Region& kernel) {
   return bytes;
 }
 
-void clear_shared_memory(const Region& kernel) {
+bool clear_shared_memory(const Region& kernel) {
   gather_shared_memory(kernel);
   const std::vector<Op*> all = shared_in(kernel);
   if (const std::uint64_t bytes = static_shared_bytes(kernel); bytes > most_static_shared_bytes) {
@@ -199,7 +201,7 @@ void clear_shared_memory(const Region& kernel) {
                          std::to_string(most_static_shared_bytes),
                      {{nullptr, "use dynamic shared memory, smaller tiles or fewer lanes"}});
   }
-  if (llvm::none_of(all, [](const Op* op) { return op->zeroed; })) return;
+  if (llvm::none_of(all, [](const Op* op) { return op->zeroed; })) return false;
   Builder builder(all.back()->following());
   builder.backward = kernel.parent && kernel.parent->backward;
   builder.location = nullptr;
@@ -212,6 +214,7 @@ void clear_shared_memory(const Region& kernel) {
     call_runtime(builder, "clear_shared", arguments);
   }
   make_barrier(builder);
+  return true;
 }
 
 }  // namespace adjoin

@@ -7,7 +7,7 @@ namespace adjoin {
 /// Moves a kernel's Shared operations to its start, and merges those that are the same memory and
 /// have the same `index`.
 bool gather_shared_memory(const Region& kernel);
-/// Merges them whatever their `index`.
+/// Merges those too that `rename_refilled_memory` has parted.
 bool merge_shared_memory(const Region& kernel);
 
 /// Gives the new shadows of dynamic shared memory their place behind all that was there before.
@@ -24,7 +24,7 @@ bool is_rewritten_in_each_iteration(const Op& loop, llvm::ArrayRef<const Op*> ac
                                     const Timeline& timeline);
 
 /// Clears the shared memory that must start as zeros. Throws `InputError` if there is too much.
-void clear_shared_memory(const Region& kernel);
+bool clear_shared_memory(const Region& kernel);
 
 /// The bytes of static shared memory that a kernel has, and the most that it may.
 std::uint64_t static_shared_bytes(const Region& kernel);

@@ -13,14 +13,18 @@
 #include "transpiler/derive/nesting.h"
 #include "transpiler/derive/plan_caches.h"
 #include "transpiler/derive/pullback.h"
+#include "transpiler/derive/refill_shared.h"
 #include "transpiler/derive/reverse_rules.h"
 #include "transpiler/derive/rule_choice.h"
 #include "transpiler/derive/unused_slopes.h"
-#include "transpiler/device/flatten_kernels.h"
 #include "transpiler/device/host_sweeps.h"
+#include "transpiler/device/kernel_checks.h"
+#include "transpiler/device/placement.h"
 #include "transpiler/device/plan_meetings.h"
-#include "transpiler/device/refill_shared.h"
+#include "transpiler/device/shared_pointers.h"
 #include "transpiler/driver/device_pipeline.h"
+#include "transpiler/ir/device.h"
+#include "transpiler/optimize/flatten_kernels.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -125,6 +129,7 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   if (run("forget_tangents", program, forget_tangents)) optimize(program, run);
   run("purify_conditions", program, purify_conditions);
   if (request.is_reverse()) {
+    if (run("index_shared_pointers", program, index_shared_pointers)) optimize(program, run);
     if (run("count_loops_ahead", program, count_loops_ahead)) optimize(program, run);
     run("track_winners", program, [&](Program& p) {
       const Activity activity(p, entry.seeds);
@@ -140,6 +145,8 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   }
   run("inline_reverse_rules", program, inline_reverse_rules);
   run("note_changed_kernels", program, note_changed_kernels);
+  if (!kernels_of(program).empty()) tidy(program, run);  // Opens what reverse rules call.
+  check_volatile_accesses(program);
   run("place_on_device", program, place_on_device);
   run("make_additions_atomic", program, make_additions_atomic);
   run("drop_last_clears", program, drop_last_clears);

@@ -2,8 +2,11 @@
 
 #include <clang/Format/Format.h>
 
+#include <regex>
 #include "transpiler/emit/function_printer.h"
 #include "transpiler/emit/outline_kernels.h"
+#include "transpiler/emit/restore_strides.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -26,6 +29,13 @@ std::vector<Function*> prepare_functions(Program& program, const Request& reques
   return functions;
 }
 
+std::int64_t threads_per_block(const Op& launch) {
+  std::int64_t threads = 1;
+  for (int axis = 0; axis < BlockIndex; ++axis)
+    threads *= extent_of(launch, axis)->is_constant() ? extent_of(launch, axis)->integer : 0;
+  return threads;
+}
+
 Helpers describe_helpers(llvm::ArrayRef<Function*> functions, FileScope& file) {
   Helpers helpers;
   for (const Function* function : functions.drop_front()) {
@@ -42,6 +52,7 @@ Helpers describe_helpers(llvm::ArrayRef<Function*> functions, FileScope& file) {
   }
   for (const Function* function : functions) {
     walk(function->body, [&](Op& op) {
+      if (op.is(OpKind::Launch) && op.callee) helpers.at(op.callee).threads = threads_per_block(op);
       if (op.is(OpKind::Global) && op.callee) op.text = helpers.at(op.callee).name;
       for (std::size_t i = 0; calls_helper(op) && i < op.operands().size(); ++i)
         if (op.operand(i)->is_constant()) helpers.at(op.callee).by_reference[i] = false;
@@ -139,7 +150,12 @@ std::string OutputFile::finish() const {
   }
   code += state_->definitions;
   std::erase(code, '\r');
-  return formatted(code);
+  code = formatted(code);
+  if (!state_->scope.is_cuda) return code;
+  // The formatter may take a launch's brackets for comparisons.
+  static const std::regex opening(R"(\s*<\s+<\s*<\s*|\s*<<\s+<\s*)");
+  static const std::regex closing(R"(\s*>\s+>\s*>\s*\(|\s*>>\s+>\s*\()");
+  return std::regex_replace(std::regex_replace(code, opening, "<<<"), closing, ">>>(");
 }
 
 }  // namespace adjoin

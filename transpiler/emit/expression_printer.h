@@ -55,6 +55,7 @@ class ExpressionPrinter {
   Expression collective(const Op& op) const;
   std::string device_lengths(const Op& allocation) const;
   Expression device_allocation(const Op& op) const;
+  std::string extent(const Value* count) const;
   /// `call` with the configuration of `op` between its `<<<>>>`.
   std::string launch(const Op& op, const std::string& call) const;
   std::string writable_address(const Value* pointer) const;

@@ -14,6 +14,7 @@ namespace adjoin {
 struct Helper {
   std::string name;
   std::vector<bool> by_reference;  // For each parameter.
+  std::int64_t threads = 0;        // In each block of a kernel, if that is a constant.
 };
 using Helpers = std::map<const Function*, Helper>;
 

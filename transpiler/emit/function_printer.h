@@ -79,6 +79,7 @@ class FunctionPrinter {
 
   // print_device.cpp
   void print_launch(const Op& op);
+  std::string prepare_launch(const Op& op);
   void print_transfer(const Op& op);
   void print_atomic(const Op& op);
   void print_shared(const Op& op);

@@ -60,7 +60,8 @@ void add_sites(const Op& user, std::size_t i, const Sites& outer, Sites& sites) 
   bool is_uncertain =
       (i > 0 && (is_logical || user.is(OpKind::Select))) || (user.is(OpKind::For) && i < 2);
   std::size_t copies = 1;
-  const bool launches = user.is(OpKind::Launch) || user.text == "<<<>>>";
+  const bool launches = user.is(OpKind::Launch) || user.text == chevrons;
+  if (launches && i < 3) copies = 2;
   if (user.is(OpKind::Launch) && i == SharedBytes) copies = user.external ? 0 : 2;
   if (is_external(user) && !launches && !(constructs(user) && i + 1 == user.operands().size())) {
     copies = 0;

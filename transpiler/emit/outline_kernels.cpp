@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/SetVector.h>
 
+#include <llvm/ADT/DenseSet.h>
+#include "transpiler/analysis/effects.h"
 #include "transpiler/ir/device.h"
 
 namespace adjoin {
@@ -26,15 +28,11 @@ void give_threads_tapes(Op& launch, Value* tape) {
     return llvm::any_of(tape->users,
                         [&](const Op* user) { return user->is(kind) && encloses(&launch, user); });
   };
+  if (has(OpKind::Push) && has(OpKind::Pop))
+    throw InputError(launch.location, "internal error: a launch both pushes and pops one tape");
   const Builder host(&launch);
   Values arguments = {tape};
-  for (int axis = 0; !has(OpKind::Pop) && axis < axis_count; ++axis) {
-    Value* extent = host.cast(extent_of(launch, axis), long_type());
-    if (axis == 0)
-      arguments.push_back(extent);
-    else
-      arguments.back() = host.mul(arguments.back(), extent);
-  }
+  if (!has(OpKind::Pop)) arguments.push_back(count_threads(launch, host));
   Op* stacks = call_runtime(host,
                             has(OpKind::Pop)    ? "pop_stacks"
                             : has(OpKind::Push) ? "push_stacks"
@@ -56,7 +54,31 @@ llvm::SetVector<Value*> values_from_host(const Op& launch) {
   return values;
 }
 
-void outline(Op& launch, Program& program) {
+/// What a kernel's signature can promise of the pointers that it takes.
+struct Promises {
+  llvm::DenseSet<const Value*> only_read, unaliased;
+};
+
+Promises promises_of(const Op& launch, const EffectAnalysis& effects) {
+  const PointsTo& memory = effects.points_to();
+  const PlaceSet written = effects.of(launch.body()).writes;
+  const llvm::SetVector<Value*> values = values_from_host(launch);
+  Promises promises;
+  for (const Value* pointer : values) {
+    if (!pointer->type->is_pointer() || !pointer->pointee()->is_real()) continue;
+    const PlaceSet changed = memory.accessed(pointer) & written;
+    const auto meets = [&](const Value* other) {
+      return other != pointer && memory.reachable(other).intersects(changed);
+    };
+    if (changed.empty()) promises.only_read.insert(pointer);
+    if ((changed.empty() || !has_waits(launch.body())) && llvm::none_of(values, meets) &&
+        !changed.intersects(memory.exposed()))
+      promises.unaliased.insert(pointer);
+  }
+  return promises;
+}
+
+void outline(Op& launch, Program& program, const Promises& promises) {
   for (Value* value : values_from_host(launch))
     if (value->type->is_pointer() && value->pointee() == tape_type())
       give_threads_tapes(launch, value);
@@ -82,6 +104,13 @@ void outline(Op& launch, Program& program) {
         kernel.add_parameter(argument->type, argument->name.empty() && argument->type->is_pointer()
                                                  ? base_of(argument)->name
                                                  : argument->name);
+    if (promises.only_read.contains(argument))
+      parameter->type = pointer_to(argument->pointee(), true);
+    kernel.parameters.back().is_restrict = promises.unaliased.contains(argument);
+    // Such as the addresses of lanes that lie apart.
+    if (argument->defined_by(OpKind::Local) && argument->op->space == Space::Host &&
+        argument->op->counts().empty())
+      kernel.parameters.back() = {Parameter::Passing::Object};
     parameter->linear = argument->linear;
     replace_inside(kernel.body, argument, parameter);
     launch.add_operand(argument);
@@ -89,72 +118,24 @@ void outline(Op& launch, Program& program) {
   launch.callee = &kernel;
 }
 
-/// The product of `counter` and a value from outside `loop`, which is all that uses the counter.
-Op* only_multiple(const Value* counter, const Op& loop) {
-  if (counter->users.size() != 1) return nullptr;
-  Op* user = counter->users[0];
-  if (user->is(OpKind::Cast)) return only_multiple(user->result(), loop);
-  return user->is(OpKind::Mul) && !defined_inside(user->operand(1), &loop) ? user : nullptr;
-}
-
-const Value* without_cast(const Value* value) {
-  return value->defined_by(OpKind::Cast) ? without_cast(value->op->operand(0)) : value;
-}
-
-bool is_same_number(const Value* a, const Value* b) {
-  return without_cast(a) == without_cast(b) ||
-         (a->is_constant() && b->is_constant() && a->integer == b->integer);
-}
-
-void restore_stride(Op& loop, const Op& steps) {
-  Value* counter = loop.body().argument(0);
-  Op* product = only_multiple(counter, loop);
-  if (!product || !is_same_number(product->operand(1), steps.operand(2))) return;
-  Value* index = product->result();
-  if (!steps.operand(0)->is_zero()) {
-    const Op* sum = index->users.size() == 1 ? index->users[0] : nullptr;
-    if (!sum || !sum->is(OpKind::Add) || !is_same_number(sum->operand(0), steps.operand(0))) return;
-    index = sum->result();
-  }
-  if (Value* start = steps.operand(0); start->op && start->name == index->name) {
-    start->name = "first_" + start->name;
-    start->declared = false;
-  }
-  const Builder before(&loop);
-  for (std::size_t i = 0; i < 2; ++i)
-    loop.set_operand(i, before.cast(steps.operand(i), index->type));
-  // Nothing is left to use what the old counter gave.
-  counter->replace_uses_with(zero(counter->type));
-  counter->type = index->type;
-  counter->name = index->name;
-  counter->declared = index->declared;
-  index->replace_uses_with(counter);
-  loop.strided = true;
-  const std::size_t step = loop.add_carried(product->operand(1));
-  loop.carried(step)->name = loop.result(step)->name =
-      product->operand(1)->name.empty() ? "stride" : product->operand(1)->name;
-}
-
 }  // namespace
 
 void outline_kernels(Function& function, Program& program, const Request& request) {
+  std::optional<EffectAnalysis> effects;
+  std::map<const Op*, Promises> promises;
+  walk(function.body, [&](Op& op) {
+    if (!op.is(OpKind::Launch) || op.external) return;
+    if (!effects) effects.emplace(program);
+    promises[&op] = promises_of(op, *effects);
+  });
   rewrite(function.body, [&](Op& op) {
     if (!op.is(OpKind::Launch)) return;
     if (!request.is_cuda)
       throw InputError(op.location, "this derivative needs a kernel of its own",
                        {{nullptr, "compile the file as CUDA, by naming it '.cu'"}});
-    if (!op.external) return outline(op, program);
+    if (!op.external) return outline(op, program, promises[&op]);
     rewrite(op.body(), [](Op& inner) { inner.set_operands({}); });
     while (!op.body().empty()) op.body().yield()->preceding()->erase();
-  });
-}
-
-void restore_strides(const Function& function) {
-  walk(function.body, [](Op& op) {
-    const Op* steps = op.is(OpKind::For) && !op.reversed && op.operand(0)->is_zero()
-                          ? runtime_call_of(op.operand(1), "steps")
-                          : nullptr;
-    if (steps) restore_stride(op, *steps);
   });
 }
 

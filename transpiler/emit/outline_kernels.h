@@ -8,7 +8,4 @@ namespace adjoin {
 /// kernel. What is left of a Launch has an empty body, and its kernel's arguments as operands.
 void outline_kernels(Function& function, Program& program, const Request& request);
 
-/// Gives back its own start and step to each loop that strides through a grid.
-void restore_strides(const Function& function);
-
 }  // namespace adjoin

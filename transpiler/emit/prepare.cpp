@@ -20,7 +20,7 @@ class NeededValues {
       const bool is_test = op.is(OpKind::Yield) && op.parent_op() &&
                            op.parent_op()->is(OpKind::While) &&
                            op.parent != &op.parent_op()->body();
-      if (op.strided) need(op.results.back().get());
+      if (op.strided && op.index == 0) need(op.results.back().get());
       if (op.is(OpKind::For))
         need(op.operands().take_front(2));
       else if (op.is(OpKind::Yield) ? is_test || !op.parent_op()

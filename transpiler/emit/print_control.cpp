@@ -114,8 +114,9 @@ void FunctionPrinter::print_for(const Op& loop) {
   const std::string& i = index.name;
   std::string first_statement;
   if (loop.strided) {
-    head += " = " + start(low) + "; " + i + " < " + bound(high) + "; " + i +
-            " += " + variables_.of(loop.results.back().get())->name;
+    head += " = " + start(low) + "; " + i + " < " + bound(high) + "; " + i + " += " +
+            (loop.index != 0 ? std::to_string(loop.index)
+                             : variables_.of(loop.results.back().get())->name);
   } else if (!loop.reversed) {
     const Op* sum = plan_.inlined(high, OpKind::Add);
     const bool is_inclusive = sum && sum->operand(1)->is_constant(1) && index.type->is_signed;

@@ -1,6 +1,7 @@
 // CUDA's operations, on both sides of a launch.
 #include <llvm/ADT/StringExtras.h>
 
+#include "transpiler/device/shared_memory.h"
 #include "transpiler/emit/function_printer.h"
 #include "transpiler/ir/device.h"
 
@@ -43,6 +44,7 @@ Expression ExpressionPrinter::collective(const Op& op) const {
     const llvm::StringRef kind =
         llvm::StringRef(name).drop_front(std::strlen("__shfl")).drop_back(std::strlen("_sync"));
     name = runtime_name("shuffle" + kind.str() + (op.reversed ? "_transposed" : ""));
+    if (op.reversed && !kind.empty() && op.index != 0) name += "<false>";
   }
   return {call(name, arguments), Precedence::Postfix, type};
 }
@@ -57,9 +59,19 @@ Expression ExpressionPrinter::device_allocation(const Op& op) const {
   const Type* element = op.result()->pointee();
   const std::string tape =
       op.is(OpKind::TapeAllocate) ? place(op.operand(0)).argument() + ", " : "";
-  return {runtime_name(op.zeroed ? "allocate_zeros<" : "allocate<") + spell(element) +
-              space_argument(op) + ">(" + tape + device_lengths(op) + ")",
+  const char* function = tape.empty() ? (op.zeroed ? "new_zeros<" : "new_array<")
+                                      : (op.zeroed ? "allocate_zeros<" : "allocate<");
+  return {runtime_name(function) + spell(element) + space_argument(op) + ">(" + tape +
+              device_lengths(op) + ")",
           Precedence::Postfix, pointer_to(element)};
+}
+
+/// A launch converts its extents by itself.
+std::string ExpressionPrinter::extent(const Value* count) const {
+  const Op* conversion = plan_.inlined(count, OpKind::Cast);
+  return converted(conversion && conversion->operand(0)->type == int_type() ? conversion->operand(0)
+                                                                            : count)
+      .at(Precedence::Additive);
 }
 
 std::string ExpressionPrinter::launch(const Op& op, const std::string& call_text) const {
@@ -67,14 +79,7 @@ std::string ExpressionPrinter::launch(const Op& op, const std::string& call_text
     std::vector<std::string> parts;
     std::size_t count = 3;
     while (count > 1 && op.operand(first + count - 1)->is_constant(1)) --count;
-    for (const Value* extent : op.operands().slice(first, count)) {
-      // A launch converts its extents by itself.
-      const Op* conversion = plan_.inlined(extent, OpKind::Cast);
-      parts.push_back(converted(conversion && conversion->operand(0)->type == int_type()
-                                    ? conversion->operand(0)
-                                    : extent)
-                          .argument());
-    }
+    for (const Value* each : op.operands().slice(first, count)) parts.push_back(extent(each));
     return count == 1 ? parts[0] : call("dim3", parts);
   };
   std::vector<std::string> configuration = {extents(0), extents(3)};
@@ -83,21 +88,37 @@ std::string ExpressionPrinter::launch(const Op& op, const std::string& call_text
   if (!bytes->is_zero() || !stream->is_zero()) configuration.push_back(converted(bytes).argument());
   if (!stream->is_zero()) configuration.push_back(value(stream).argument());
   std::string text = call_text;
-  return text.insert(text.find("<<<>>>") + 3, llvm::join(configuration, ", "));
+  return text.insert(text.find(chevrons) + 3, llvm::join(configuration, ", "));
 }
 
 void FunctionPrinter::print_launch(const Op& op) {
   const ExpressionPrinter& e = expressions_;
-  if (op.external) return line(e.launch(op, e.external(op).text));
+  std::vector<std::string> checked = {'"' + (op.external ? op.external->name : op.text) + '"'};
+  for (const Value* blocks : op.operands().take_front(3))
+    if (!blocks->is_constant()) checked.push_back(e.extent(blocks));
+  line(e.launch(op, op.external ? e.external(op).text : prepare_launch(op)));
+  line(call(e.runtime_name("check_launch"), checked));
+}
+
+/// Returns the call of a generated kernel, after anything that must come before it.
+std::string FunctionPrinter::prepare_launch(const Op& op) {
+  const ExpressionPrinter& e = expressions_;
   const std::string& kernel = context_.helpers.at(op.callee).name;
   std::vector<std::string> arguments;
-  for (const auto& parameter : op.callee->body.arguments)
+  for (const auto& parameter : op.callee->body.arguments) {
+    const Value* argument = op.operand(FirstArgument + parameter->index);
+    const bool is_copied =
+        op.callee->parameters[parameter->index].passing == Parameter::Passing::Object;
     arguments.push_back(
-        e.converted(op.operand(FirstArgument + parameter->index), parameter->type).argument());
-  if (const Value* bytes = op.operand(SharedBytes); !bytes->is_zero())
-    line(call(e.runtime_name("allow_shared"), {kernel, e.converted(bytes).argument()}));
-  line(e.launch(op, call(kernel + "<<<>>>", arguments)));
-  line(call(e.runtime_name("check_launch"), {'"' + op.text + '"'}));
+        (is_copied ? e.place(argument) : e.converted(argument, parameter->type)).argument());
+  }
+  if (const Value* bytes = op.operand(SharedBytes); !bytes->is_zero()) {
+    std::vector<std::string> amounts = {kernel, e.converted(bytes).argument()};
+    if (const std::uint64_t own = static_shared_bytes(op.callee->body); own > 0)
+      amounts.push_back(std::to_string(own));
+    line(call(e.runtime_name("allow_shared"), amounts));
+  }
+  return call(kernel + chevrons, arguments);
 }
 
 void FunctionPrinter::print_transfer(const Op& op) {

@@ -52,7 +52,8 @@ std::string FunctionPrinter::parameter(std::size_t i) {
       !helper_ && mark != std::string::npos)
     return std::string(described.declaration).replace(mark, 1, name);
   if (!is_object) return declare(type, name);
-  const bool is_copy = !helper_ && described.passing == Parameter::Passing::Object;
+  const bool is_copy = (!helper_ || function_.target == Target::Kernel) &&
+                       described.passing == Parameter::Passing::Object;
   return declare(type->element, (is_copy ? "" : "&") + name, type->points_to_const);
 }
 
@@ -66,9 +67,13 @@ void FunctionPrinter::print_signature() {
     parameters.push_back(declare(results[i]->type, "&" + further_results_.back()));
   }
   const std::string list = "(" + llvm::join(parameters, ", ") + ")";
-  const char* storage = function_.target == Target::Kernel   ? "static __global__ "
-                        : function_.target == Target::Device ? "static __device__ "
-                                                             : "static ";
+  std::string storage = "static ";
+  if (function_.target != Target::Host)
+    storage += function_.target == Target::Kernel ? "__global__ " : "__device__ ";
+  // A derivative needs more registers than its primal, and must still fit a block.
+  constexpr std::int64_t always_fits = 256;
+  if (helper_ && helper_->threads > always_fits)
+    storage += "__launch_bounds__(" + std::to_string(helper_->threads) + ") ";
   signature_ = helper_ ? storage + declare(results.empty() ? void_type() : results[0]->type,
                                            helper_->name + list)
                        : context_.request.head + list;

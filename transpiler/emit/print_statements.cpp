@@ -2,6 +2,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "transpiler/emit/function_printer.h"
+#include "transpiler/ir/device.h"
 
 namespace adjoin {
 namespace {
@@ -201,7 +202,7 @@ void FunctionPrinter::print_store(const Op& op) {
 
 void FunctionPrinter::print_call(const Op& op) {
   if (calls_helper(op)) return print_helper_call(op);
-  if (op.text == "<<<>>>") return print_launch(op);
+  if (op.text == chevrons) return print_launch(op);
   if (constructs(op)) return print_construction(op);
   if (!op.results.empty() && variables_.of(op.result())->is_read) return define(op);
   const std::string text = expressions_.external(op).text;

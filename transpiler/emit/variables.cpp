@@ -86,7 +86,7 @@ void Variables::add_loop(const Op& loop) {
       add_lifetime(argument, plan_.begin(region->front()) - 1, variable);
     }
     Range& range = ranges_[&variable];
-    if (loop.strided && i + 1 == loop.results.size()) variable.is_read = true;
+    if (loop.strided && loop.index == 0 && i + 1 == loop.results.size()) variable.is_read = true;
     range.emplace_back(plan_.begin(&loop) + 1, plan_.begin(loop.body().front()) - 1);
     range.emplace_back(plan_.begin(loop.body().yield()) + 1, plan_.end(&loop));
   }

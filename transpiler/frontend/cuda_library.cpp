@@ -41,6 +41,11 @@ class WaitSearch {
       return llvm::any_of(std::array{"bar.", "barrier", "fence", "cp.async", "atom.", ".acquire"},
                           [&](const char* word) { return text.find(word) != std::string::npos; });
     }
+    // A thread may be polling a flag.
+    if (const auto* read = llvm::dyn_cast<clang::ImplicitCastExpr>(s);
+        read && read->getCastKind() == clang::CK_LValueToRValue &&
+        read->getSubExpr()->getType().isVolatileQualified())
+      return true;
     if (const auto* call = llvm::dyn_cast<clang::CallExpr>(s);
         call && finds(call->getDirectCallee()))
       return true;
@@ -72,11 +77,16 @@ bool has_plain_body(const clang::FunctionDecl* function) {
                          {"cuComplex", "vector_functions"});
 }
 
+bool uses_texture(const clang::FunctionDecl* function) {
+  return in_toolkit(function) && starts_with_any(function->getNameAsString(), {"tex", "surf"});
+}
+
 bool is_device_math(const clang::FunctionDecl* function) {
   const std::string name = function->getNameAsString();
   return in_toolkit(function) && function->getNumParams() > 0 &&
          function->getReturnType()->isArithmeticType() &&
-         !starts_with_any(name, {"cuda", "curand"}) && name.find("sync") == std::string::npos;
+         !starts_with_any(name, {"cuda", "curand"}) && !uses_texture(function) &&
+         name.find("sync") == std::string::npos;
 }
 
 bool is_narrow_float(const clang::CXXRecordDecl& record) {

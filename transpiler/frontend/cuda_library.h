@@ -14,6 +14,8 @@ bool in_toolkit(const clang::Decl* decl);
 bool has_plain_body(const clang::FunctionDecl* function);
 /// Whether the result of such a function depends only on the numbers that it is given.
 bool is_device_math(const clang::FunctionDecl* function);
+/// Whether it reaches memory through a texture or a surface, which is only a number to C++.
+bool uses_texture(const clang::FunctionDecl* function);
 /// `__half` and its like, which keep a floating number in an integer.
 bool is_narrow_float(const clang::CXXRecordDecl& record);
 

@@ -168,6 +168,7 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
   const auto done = [](const Op*) -> Value* { return nullptr; };
   if (const auto result = descriptor_call(site)) return result;
   if (const auto result = device_function(site)) return result;
+  if (const auto result = device_runtime_function(site)) return result;
   if (const auto result = cuda_runtime_function(site)) return result;
   if (const auto result = site.object_expression ? runtime_member(site) : runtime_function(site))
     return result;
@@ -387,10 +388,11 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
     });
     const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
     external->inactive |= reports || is_classification(name);
-    external->reach = is_function_of_numbers ? External::Reach::Nothing
-                      : calls_back || (method && is_std(method->getParent(), "function"))
-                          ? External::Reach::Anything
-                          : External::Reach::Arguments;
+    external->reach =
+        is_function_of_numbers ? External::Reach::Nothing
+        : calls_back || uses_texture(callee) || (method && is_std(method->getParent(), "function"))
+            ? External::Reach::Anything
+            : External::Reach::Arguments;
     external->throws &= !is_function_of_numbers;
     external->header = own_header(callee);
     // To destroy a handle, say, changes nothing that it leads to.

@@ -239,6 +239,7 @@ void FunctionLowering::discard(const Expr* e) {
 /// The value of a glvalue.
 Value* FunctionLowering::read(const Expr* e) {
   e = unwrap(e);
+  if (is_in_lockstep(e)) return load_in_lockstep(address(e));
   if (e->getType().isVolatileQualified() && !isa<clang::DeclRefExpr>(e))
     refuse(e, "a volatile access");
   if (Value* member = descriptor_member(e)) return member;
@@ -448,7 +449,10 @@ Value* FunctionLowering::assign(const clang::BinaryOperator& e) {
     assigned = convert(arithmetic(kind, old, assigned, &e), type_of(e.getLHS()));
   }
   if (!target) return assign_member(e.getLHS(), assigned);
-  b_.store(target, assigned);
+  if (is_in_lockstep(e.getLHS()))
+    store_in_lockstep(target, assigned);
+  else
+    b_.store(target, assigned);
   return target;
 }
 

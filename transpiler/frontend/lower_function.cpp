@@ -183,6 +183,8 @@ void FunctionLowering::lower_initializers(const clang::CXXConstructorDecl& const
   const clang::CXXRecordDecl* record = constructor.getParent();
   if (record->isPolymorphic())
     refuse(constructor.getBody(), "the constructor of a class with virtual functions");
+  if (!this_->pointee()->is_record() && constructor.getNumCtorInitializers() > 0)
+    refuse(constructor.getBody(), "this constructor of a library class");
   for (const clang::CXXCtorInitializer* initializer : constructor.inits()) {
     const Expr* e = initializer->getInit();
     if (initializer->isIndirectMemberInitializer()) refuse(e, "a member of an anonymous union");

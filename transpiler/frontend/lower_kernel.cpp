@@ -12,7 +12,45 @@ bool is_one_of(llvm::StringRef name, std::initializer_list<llvm::StringRef> name
   return llvm::is_contained(names, name);
 }
 
+Value* active_lanes(const Builder& builder) {
+  auto external = std::make_shared<External>();
+  external->text = "__activemask()";
+  external->reach = External::Reach::Arguments;
+  external->inactive = true;
+  external->throws = false;
+  Op* op = builder.make(OpKind::Opaque, {}, builtin_type("unsigned int"));
+  op->external = external;
+  op->result()->name = "lanes";
+  return op->result();
+}
+
+void wait_for(const Builder& builder, Value* lanes) {
+  builder.make(OpKind::Barrier, {lanes})->text = "__syncwarp";
+}
+
 }  // namespace
+
+/// Older kernels make shared numbers volatile, and count on the lanes of a warp to run in step. The
+/// derivative says so with barriers.
+bool FunctionLowering::is_in_lockstep(const Expr* e) const {
+  const Target target = target_of(declaration_);
+  return e->getType().isVolatileQualified() && e->getType()->isRealFloatingType() &&
+         (target == Target::Device || target == Target::Kernel);
+}
+
+Value* FunctionLowering::load_in_lockstep(Value* pointer) {
+  wait_for(b_, active_lanes(b_));
+  Value* loaded = b_.load(pointer);
+  loaded->op->text = volatile_access;
+  return loaded;
+}
+
+void FunctionLowering::store_in_lockstep(Value* pointer, Value* value) {
+  Value* lanes = active_lanes(b_);
+  wait_for(b_, lanes);
+  b_.store(pointer, value)->text = volatile_access;
+  wait_for(b_, lanes);
+}
 
 /// Clang spells `threadIdx.x` as a property, whose getter belongs to `__cuda_builtin_threadIdx_t`.
 Value* FunctionLowering::grid_value(const clang::PseudoObjectExpr& e) {
@@ -41,6 +79,7 @@ Value* FunctionLowering::shared_address(const clang::VarDecl& variable) {
                    pointer_to(is_dynamic ? type->element : type));
   // Each call of a function has the same array.
   op->text = std::to_string(variable.getCanonicalDecl()->getID());
+  op->location = at(variable.getLocation());
   op->result()->name = variable.getName();
   op->result()->declared = true;
   return op->result();
@@ -87,13 +126,10 @@ std::optional<Value*> FunctionLowering::device_function(const CallSite& site) {
   }
 
   if (name.starts_with("atomicAdd") && result->is_float()) {
-    Value* old = opaque_call(site, nullptr);
-    auto external = std::make_shared<External>(*old->op->external);
-    external->refusal =
-        "cannot differentiate an atomicAdd whose result is used: that depends on the order of the "
-        "threads";
-    external->reasons = {{nullptr, "ignore the result, and read the sum in a later kernel"}};
-    old->op->external = external;
+    Value* old = refused_if_active(site,
+                                   "cannot differentiate an atomicAdd whose result is used: that "
+                                   "depends on the order of the threads",
+                                   "ignore the result, and read the sum in a later kernel");
     old->op->text = name;  // `simplify_expressions` makes it an Accumulate if nobody wants that.
     return old;
   }

@@ -55,7 +55,7 @@ std::string as_launch(const std::string& call, std::size_t first_argument) {
   text += rest;
   const std::size_t arguments =
       std::min({text.find("($"), text.find("(std::move($"), text.size() - 2});
-  return text.insert(arguments, "<<<>>>");
+  return text.insert(arguments, chevrons);
 }
 
 /// The pointer behind `(void**)&pointer`.
@@ -113,7 +113,7 @@ void FunctionLowering::lower_launch(const clang::CUDAKernelCallExpr& e) {
     external->reasons.insert(external->reasons.begin(), failure.cause);
     Op* op = b_.make(OpKind::Opaque, operands);
     op->external = external;
-    op->text = "<<<>>>";
+    op->text = chevrons;
     return;
   }
 
@@ -153,6 +153,17 @@ Function& FunctionLowering::kernel_body(const clang::CUDAKernelCallExpr& e,
   return *body;
 }
 
+Value* FunctionLowering::refused_if_active(const CallSite& site, const char* refusal,
+                                           const char* advice, External::Reach reach) {
+  Value* result = opaque_call(site, nullptr);
+  auto external = std::make_shared<External>(*result->op->external);
+  external->reach = reach;
+  external->refusal = refusal;
+  external->reasons = {{nullptr, advice}};
+  result->op->external = external;
+  return result;
+}
+
 /// These give `cudaSuccess`, since the generated calls throw where they fail.
 std::optional<Value*> FunctionLowering::cuda_runtime_function(const CallSite& site) {
   if (!site.callee->getIdentifier() || !in_toolkit(site.callee)) return std::nullopt;
@@ -184,18 +195,17 @@ std::optional<Value*> FunctionLowering::cuda_runtime_function(const CallSite& si
     op = b_.make(OpKind::Transfer, {value(arguments[0]), value(arguments[1]), value(arguments[2])});
   } else if (llvm::is_contained({"cudaMemset", "cudaMemsetAsync"}, name)) {
     const Value* byte = evaluate(arguments[1]);
-    if (!byte || !byte->is_zero()) return std::nullopt;
+    if (!byte || !byte->is_zero())
+      return refused_if_active(site,
+                               "cannot differentiate a cudaMemset to anything but a constant zero",
+                               "set the numbers in a kernel");
     op = b_.make(OpKind::Transfer, {value(arguments[0]), zero(bytes), value(arguments[2])});
   } else if (name.starts_with("cudaMemcpyToSymbol")) {
     // It takes the symbol as const, and writes to it all the same.
-    Value* status = opaque_call(site, nullptr);
-    auto external = std::make_shared<External>(*status->op->external);
-    external->reach = External::Reach::Anything;
-    external->refusal = "cannot differentiate a copy into a __constant__ or __device__ variable";
-    external->reasons = {
-        {nullptr, "pass numbers that carry derivatives to the kernel as arguments"}};
-    status->op->external = external;
-    return status;
+    return refused_if_active(
+        site, "cannot differentiate a copy into a __constant__ or __device__ variable",
+        "pass numbers that carry derivatives to the kernel as arguments",
+        External::Reach::Anything);
   } else {
     return std::nullopt;
   }

@@ -21,6 +21,7 @@ bool FunctionLowering::declare_storage(const clang::VarDecl& variable) {
   const auto* construction = llvm::dyn_cast_or_null<clang::CXXConstructExpr>(
       variable.getInit() ? variable.getInit()->IgnoreImplicit() : nullptr);
   if (!construction || !variable.hasLocalStorage()) return false;
+  if (declare_device_storage(variable, *construction)) return true;
   const std::string name = variable.getNameAsString();
   if (is_runtime(record, "Tape")) {
     variables_[&variable] = b_.local(tape_type(), name);
@@ -44,7 +45,8 @@ std::optional<Value*> FunctionLowering::runtime_member(const CallSite& site) {
   const std::string name = site.callee->getNameAsString();
   const auto* variable =
       llvm::dyn_cast<clang::DeclRefExpr>(site.object_expression->IgnoreParenImpCasts());
-  if (Value* storage = variable ? storage_.lookup(variable->getDecl()) : nullptr) {
+  Value* storage = variable ? storage_.lookup(variable->getDecl()) : nullptr;
+  if (storage && storage->pointee() != tape_type()) {
     if (name == "operator[]") return b_.offset(storage, value(site.arguments[0]));
     if (!name.ends_with("guard")) return storage;
     b_.make(name == "guard" ? OpKind::Guard : OpKind::Unguard, {storage});
@@ -53,9 +55,9 @@ std::optional<Value*> FunctionLowering::runtime_member(const CallSite& site) {
 
   const clang::CXXRecordDecl* owner = llvm::cast<clang::CXXMethodDecl>(site.callee)->getParent();
   const bool allocates = name.starts_with("allocate");
-  if (!is_runtime(owner, "Tape") || (name != "push" && name != "pop" && !allocates))
+  if ((!storage && !is_runtime(owner, "Tape")) || (name != "push" && name != "pop" && !allocates))
     return std::nullopt;
-  Values operands = {either(site.object_expression)};
+  Values operands = {storage ? storage : either(site.object_expression)};
   for (const Expr* argument : site.arguments) {
     // Lanes are a class to C++, and a value here.
     operands.push_back(type_of(argument)->is_scalar() ? value(argument)

@@ -66,6 +66,10 @@ bool steps_own_counters(const Stmt* loop, const clang::Expr* step) {
            ? is_plain_sum(update->getRHS())
            : isa<clang::IntegerLiteral>(update->getRHS()->IgnoreParenImpCasts())))
     changed = update->getLHS();
+  if (const auto* update = dyn_cast<clang::BinaryOperator>(step->IgnoreParens());
+      update && update->getOpcode() == clang::BO_Assign && update->getType()->isIntegerType() &&
+      is_plain_sum(update->getRHS()))
+    changed = update->getLHS();
   const auto* target = llvm::dyn_cast_or_null<clang::DeclRefExpr>(changed);
   return counters && target && llvm::is_contained(counters->decls(), target->getDecl()) &&
          !target->getDecl()->getType()->isReferenceType();

@@ -200,16 +200,27 @@ class FunctionLowering {
   Value* apply(std::string head, llvm::ArrayRef<const Expr*> arguments, const char* tail,
                const Type* result, Values operands = {}, bool checks = false);
 
+  // lower_device_runtime.cpp
+  bool declare_device_storage(const clang::VarDecl& variable,
+                              const clang::CXXConstructExpr& construction);
+  std::optional<Value*> device_runtime_function(const CallSite& site);
+
   // lower_kernel.cpp
   bool declare_shared(const clang::VarDecl& variable);
   Value* shared_address(const clang::VarDecl& variable);
   std::optional<Value*> device_function(const CallSite& site);
+  bool is_in_lockstep(const Expr* e) const;
+  Value* load_in_lockstep(Value* pointer);
+  void store_in_lockstep(Value* pointer, Value* value);
   Value* grid_value(const clang::PseudoObjectExpr& e);
 
   // lower_launch.cpp
   void lower_launch(const clang::CUDAKernelCallExpr& e);
   Function& kernel_body(const clang::CUDAKernelCallExpr& e, llvm::ArrayRef<Value*> arguments);
   Value* stream(const Expr* e);
+  /// Keeps a call of CUDA's that has a result as it is.
+  Value* refused_if_active(const CallSite& site, const char* refusal, const char* advice,
+                           External::Reach reach = External::Reach::Arguments);
   std::optional<Value*> cuda_runtime_function(const CallSite& site);
 
   // spell_call.cpp

@@ -32,6 +32,15 @@ bool has_inside(const Op& op, llvm::function_ref<bool(const Op&)> test) {
          });
 }
 
+bool has_waits(const Region& region) {
+  bool found = false;
+  walk(region, [&](Op& op) {
+    found |=
+        op.is(OpKind::Barrier) || op.is(OpKind::Call) || (op.external && op.external->synchronizes);
+  });
+  return found;
+}
+
 bool starts_device_work(const Op& op) {
   const auto does_itself = [](const Op& each) {
     return each.is(OpKind::Launch) || each.is(OpKind::Transfer) ||
@@ -44,6 +53,17 @@ bool starts_device_work(const Op& op) {
         walk(function->body, [&](Op& each) { found |= does_itself(each); });
     return found;
   });
+}
+
+Value* count_threads(const Op& launch, const Builder& host) {
+  Value* threads = constant(long_type(), 1);
+  for (int axis = axis_count; axis-- > 0;)
+    threads = host.mul(threads, host.cast(extent_of(launch, axis), long_type()));
+  if (threads->op && threads->name.empty()) {
+    threads->name = "grid_threads";
+    threads->declared = true;
+  }
+  return threads;
 }
 
 Value* grid_value(const Builder& builder, int which) {

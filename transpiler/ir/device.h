@@ -27,6 +27,8 @@ constexpr Axes all_axes = thread_axes | block_axes;
 enum LaunchOperand : std::uint8_t { SharedBytes = 6, Stream = 7, FirstArgument = 8 };
 
 inline constexpr const char* block_barrier = "__syncthreads";
+/// The `text` of a Load or a Store of a volatile number.
+inline constexpr const char* volatile_access = "volatile";
 inline bool is_block_barrier(const Op& op) {
   return op.is(OpKind::Barrier) && op.text.starts_with(block_barrier);
 }
@@ -45,6 +47,9 @@ bool is_whole_kernel(const Region& kernel);
 
 /// Whether `op`, or any operation inside it, passes `test`.
 bool has_inside(const Op& op, llvm::function_ref<bool(const Op&)> test);
+/// Whether threads may wait for one another in `region`. Compilers take `__restrict` to mean that
+/// not even then can another thread have written through the pointer.
+bool has_waits(const Region& region);
 /// Whether the host, running `op`, hands work to the device.
 bool starts_device_work(const Op& op);
 
@@ -55,12 +60,16 @@ inline void forget_original_kernel(Op& launch) {
   launch.external = nullptr;
   launch.set_operands(launch.operands().take_front(FirstArgument));
 }
+Value* count_threads(const Op& launch, const Builder& host);
 Value* grid_value(const Builder& builder, int which);
 Op* make_barrier(const Builder& builder);
 /// Launches `count` threads, each of which runs `body` with its number, and waits for them.
 void repeat_on_device(const Builder& builder, Value* count, const std::string& name,
                       llvm::function_ref<void(const Builder&, Value*)> body);
 
+/// Where the configuration goes in the text of a launch. It is also the `text` of an Opaque that
+/// launches a kernel which Adjoin cannot read.
+inline constexpr const char* chevrons = "<<<>>>";
 inline constexpr const char* kernel_header = "adjoin/kernels.h";
 /// Calls a function of `adjoin::cuda` that has no derivative. It is pure if it has a `result`.
 Op* call_runtime(const Builder& builder, const std::string& name, llvm::ArrayRef<Value*> arguments,

@@ -166,7 +166,7 @@ struct Attributes {
   bool kept = false;            // Local: holds a copy that the backward sweep reads.
   bool buffer = false;          // Local: holds the elements of a tensor.
   bool unaligned = false;       // Load, Store, Accumulate: the memory is really bytes.
-  bool reversed = false;        // For.
+  bool reversed = false;        // For. Shuffle: it sends values back to where they came from.
   bool mirrored = false;      // For: threads that run different numbers of iterations end together.
   bool independent = false;   // For: the linear work of its iterations may run in any order.
   bool simd = false;          // For: its iterations may run in lanes, with sums reassociated.
@@ -175,7 +175,7 @@ struct Attributes {
   bool takes = false;         // Load: it leaves zero, so that of several threads one gets all.
   bool adds = false;          // Transfer: it adds to what is there.
   bool refilled = false;      // Shared: the backward sweep fills it again before each use.
-  bool strided = false;       // For: its step is its first carried value. Only for printing.
+  bool strided = false;       // For, only for printing: it steps by `index`, or its last value.
   Space space = Space::Host;  // Local, Allocate, TapeAllocate, Free.
   unsigned used_axes = 0;     // Launch: those of the grid that the user's kernel reads.
 };

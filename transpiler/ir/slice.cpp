@@ -54,6 +54,14 @@ void Slice::copy(const Region& region, Cloner& cloner, const Builder& builder) c
     if (contains(op.get())) copy(*op, cloner, builder);
 }
 
+bool is_same_formula(const Value* a, const Value* b) {
+  if (a == b) return true;
+  return a->op && b->op && a->op->is_pure() && !a->op->is(OpKind::Opaque) &&
+         a->op->kind == b->op->kind && a->op->index == b->op->index && a->op->text == b->op->text &&
+         same_shape(a->type, b->type) &&
+         llvm::equal(a->op->operands(), b->op->operands(), is_same_formula);
+}
+
 bool is_formula_outside(const Value* value, const Op& op, const Value* free) {
   if (value == free || (value->op != &op && !defined_inside(value, &op))) return true;
   const Op* source = value->op;

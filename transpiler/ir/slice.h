@@ -34,6 +34,8 @@ class Slice {
   llvm::SetVector<Value*> inputs_;
 };
 
+/// Whether the two are made by the same pure operations from the same values.
+bool is_same_formula(const Value* a, const Value* b);
 /// Whether `value` can be computed outside `op`, without a fault, given that `free` can.
 bool is_formula_outside(const Value* value, const Op& op, const Value* free = nullptr);
 /// Computes it there, with `swap.second` for `swap.first`.

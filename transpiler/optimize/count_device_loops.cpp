@@ -76,8 +76,12 @@ bool convert(Op& loop) {
   const bool doubles = (p->step == OpKind::Mul || p->step == OpKind::Shl) && by_two && rises &&
                        start->is_constant() && start->integer > 0;
   const std::int64_t floor = p->bound->integer - (p->comparison == OpKind::Ge ? 1 : 0);
-  const bool halves = (p->step == OpKind::Div || p->step == OpKind::Shr) && by_two &&
-                      (p->comparison == OpKind::Gt || p->comparison == OpKind::Ge) &&
+  // A negative counter that is shifted never gets to zero.
+  const bool stays_positive = p->step == OpKind::Shr || !without_casts(start)->type->is_signed ||
+                              is_non_negative(Polynomial::of(start));
+  const bool falls = p->comparison == OpKind::Gt || p->comparison == OpKind::Ge ||
+                     (p->comparison == OpKind::Ne && p->bound->is_zero() && stays_positive);
+  const bool halves = (p->step == OpKind::Div || p->step == OpKind::Shr) && by_two && falls &&
                       p->bound->is_constant() && floor >= 0 && p->bound->type == type;
   if (!strides && !doubles && !halves) return false;
 
@@ -114,12 +118,32 @@ bool convert(Op& loop) {
   return true;
 }
 
+/// `i += blockDim.x` adds as unsigned, which would hide from `count_loops` that `i` is a counter.
+bool add_in_own_type(Op& loop) {
+  bool changed = false;
+  for (std::size_t i = 0; i < loop.results.size(); ++i) {
+    const Op* sum = loop.next(i)->defined_by(OpKind::Cast)
+                        ? without_casts(loop.next(i))->defined_by(OpKind::Add)
+                        : nullptr;
+    if (!sum || !loop.next(i)->type->is_int() ||
+        without_casts(sum->operand(0)) != loop.carried(i) || defined_inside(sum->operand(1), &loop))
+      continue;
+    Value* step = Builder(&loop).cast(sum->operand(1), loop.next(i)->type);
+    loop.body().yield()->set_operand(
+        i, Builder(loop.next(i)->op).at(loop.body()).add(loop.carried(i), step));
+    changed = true;
+  }
+  return changed;
+}
+
 }  // namespace
 
 bool count_device_loops(Program& program) {
   bool changed = false;
-  rewrite(program,
-          [&](Op& op) { changed |= op.is(OpKind::While) && kernel_of(op) && convert(op); });
+  rewrite(program, [&](Op& op) {
+    if (op.is_loop() && kernel_of(op))
+      changed |= op.is(OpKind::For) ? add_in_own_type(op) : convert(op);
+  });
   return changed;
 }
 

@@ -26,7 +26,7 @@ bool can_hoist(const Op& op, const Op& loop, const Effects& in_loop,
                               !effects.of(*op.parent).throws;
   if (op.is_read()) {
     return !effects.of_itself(op).reads.intersects(in_loop.writes) &&
-           (is_always_valid(op.operand(0)) || is_sure_to_run);
+           !effects.may_await(in_loop, op) && (is_always_valid(op.operand(0)) || is_sure_to_run);
   }
   if (!op.is_pure()) return false;
   if (is_sure_to_run || op.is(OpKind::Global) || op.is(OpKind::GridValue)) return true;

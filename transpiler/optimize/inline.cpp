@@ -60,6 +60,15 @@ bool is_accessor(const Function& function) {
   return is_simple;
 }
 
+/// A check of a status that has become a constant usually folds to nothing.
+bool checks_constant_status(const Op& call) {
+  return call.results.empty() && count_ops(call.callee->body) <= 100 &&
+         llvm::any_of(call.operands(), [](const Value* operand) {
+           return operand->is_zero() && operand->type->is_enum &&
+                  operand->type->name.ends_with("cudaError");
+         });
+}
+
 /// Sizes after inlining everything, which stop growing once they are plainly too large.
 class ExpandedSizes {
  public:
@@ -95,7 +104,7 @@ bool inline_small_calls(Program& program) {
       if (unsettled.contains(call->callee)) {
         unsettled.insert(function);
       } else if (!call->shadow && !call->callee->stands_alone &&
-                 (call->external ? is_accessor(*call->callee)
+                 (call->external ? is_accessor(*call->callee) || checks_constant_status(*call)
                                  : count_ops(call->callee->body) <= ExpandedSizes::large) &&
                  !is_recursive(*call->callee)) {
         inline_call(*call);

@@ -113,6 +113,11 @@ Value* simplify_grid_value(const Op& op) {
 }
 
 Value* simplify(const Op& op, const Builder& builder, bool exact) {
+  // A Transfer has yet to learn its type from what is cast for it.
+  if (op.is(OpKind::Cast) && op.result()->type->is_pointer() && op.result()->pointee()->is_void() &&
+      !op.operand(0)->is_constant() &&
+      llvm::any_of(op.result()->users, [](const Op* user) { return user->is(OpKind::Transfer); }))
+    return nullptr;
   if (Value* folded = fold(op.kind, op.operands(), op.result()->type, op.linear)) return folded;
   if (op.linear) return simplify_linear(op, builder);
   const Op* first = op.operands().empty() ? nullptr : op.operand(0)->op;

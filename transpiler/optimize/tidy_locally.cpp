@@ -1,4 +1,4 @@
-#include "transpiler/device/flatten_kernels.h"
+#include "transpiler/optimize/flatten_kernels.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {

@@ -44,6 +44,7 @@ ADJOIN_DETAIL_HOST_DEVICE Extent<Written, Group> extent(const char* name, const 
     const char* b = nullptr) {
   static unsigned failed = 0;
   constexpr int patience = 1 << 16;
+#pragma unroll 1
   for (int turn = 0; turn < patience; ++turn) {
     if (atomicExch(&failed, 1U) != 0) continue;
     printf(format, function, a, b);

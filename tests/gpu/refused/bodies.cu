@@ -42,13 +42,10 @@ __global__ void named_barrier(float* x, int) {
 }
 REVERSE(__global__, named_barrier);
 
-__global__ void in_lockstep(float* x, int) {
-  __shared__ float sums[64];
-  sums[threadIdx.x] = x[threadIdx.x];
-  volatile float* s = sums;
-  x[threadIdx.x] = s[threadIdx.x + 32];  // error: volatile
+__global__ void between_blocks(float* x, int n) {
+  x[blockIdx.x] = static_cast<volatile float*>(x)[n];  // error: volatile access to global memory
 }
-REVERSE(__global__, in_lockstep);
+REVERSE(__global__, between_blocks);
 
 __global__ void unbounded(float* x, int n) {
   float u = x[threadIdx.x];
@@ -99,18 +96,18 @@ void pitched(float* x, int) {
 }
 REVERSE(, pitched);
 
-__global__ void swaps_tiles(float* x, int n) {
-  __shared__ float first[32], second[32];  // error: swaps or stores pointers
-  float *from = first, *to = second;
-  from[threadIdx.x] = x[threadIdx.x];
-  for (int i = 0; i < n; ++i) {
-    __syncthreads();
-    to[threadIdx.x] = from[31 - threadIdx.x];
-    float* old = from;
-    from = to;
-    to = old;
-  }
-  x[threadIdx.x] = from[threadIdx.x];
+__global__ void keeps_pointers(float* x, int n) {
+  __shared__ float first[32], second[32];  // error: stores pointers
+  float* tiles[] = {first, second};
+  tiles[n][threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  x[threadIdx.x] = tiles[n][31 - threadIdx.x];
 }
-void launches_swaps(float* x, int n) { swaps_tiles<<<1, 32>>>(x, n); }
-REVERSE(, launches_swaps);
+void launches_pointers(float* x, int n) { keeps_pointers<<<1, 32>>>(x, n); }
+REVERSE(, launches_pointers);
+
+void changes_device(float* x, int n) {
+  cudaSetDevice(n);  // error: cudaSetDevice
+  uses_constant<<<1, 1>>>(x);
+}
+REVERSE(, changes_device);

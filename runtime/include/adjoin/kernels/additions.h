@@ -18,6 +18,21 @@ __host__ __device__ void for_each_term(T* target, const T& term, Visit visit) {
   }
 }
 
+// Out of line, since nvcc warns of an atomic on local memory even where a test rules that out.
+template <class T>
+__device__ __attribute__((noinline)) void add_unseen(T* target, T term) {
+  atomicAdd(target, term);
+}
+
+template <class T>
+__device__ __attribute__((noinline)) T take_unseen(T* source) {
+  if constexpr (sizeof(T) == sizeof(float))
+    return atomicExch(source, T(0));
+  else
+    return __longlong_as_double(
+        static_cast<long long>(atomicExch(reinterpret_cast<unsigned long long*>(source), 0ULL)));
+}
+
 /// The sum over the first `count` lanes of each run of `width`, in the first lane of the run.
 template <class T>
 __device__ T sum_down(unsigned mask, T term, unsigned width, unsigned count) {
@@ -64,7 +79,7 @@ __host__ __device__ void add_anywhere(T* target, const T& term) {
   detail::for_each_term(target, term, [](auto* number, auto part) {
     if (part == 0) return;
 #ifdef __CUDA_ARCH__
-    if (!__isLocal(number)) return static_cast<void>(atomicAdd(number, part));
+    if (!__isLocal(number)) return detail::add_unseen(number, part);
 #endif
     *number += part;
   });
@@ -115,13 +130,7 @@ __host__ __device__ T take(T* source) {
     return all;
   } else {
 #ifdef __CUDA_ARCH__
-    if (!__isLocal(source)) {
-      if constexpr (sizeof(T) == sizeof(float))
-        return atomicExch(source, T(0));
-      else
-        return __longlong_as_double(static_cast<long long>(
-            atomicExch(reinterpret_cast<unsigned long long*>(source), 0ULL)));
-    }
+    if (!__isLocal(source)) return detail::take_unseen(source);
 #endif
     const T value = *source;
     *source = 0;

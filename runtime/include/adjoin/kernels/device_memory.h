@@ -164,14 +164,14 @@ T* allocate_zeros(Tape& tape, Lengths... lengths) {
 
 /// Memory for `cudaFree` or `cudaFreeHost`.
 template <class T, Space Where = Space::Device>
-T* allocate(std::size_t length) {
+T* new_array(std::size_t length) {
   return static_cast<T*>(
       detail::DevicePool::of_this_thread().allocate(detail::device_bytes<T>(length), Where));
 }
 
 template <class T, Space Where = Space::Device>
-T* allocate_zeros(std::size_t length) {
-  return detail::cleared(allocate<T, Where>(length), detail::device_bytes<T>(length));
+T* new_zeros(std::size_t length) {
+  return detail::cleared(new_array<T, Where>(length), detail::device_bytes<T>(length));
 }
 
 }  // namespace cuda

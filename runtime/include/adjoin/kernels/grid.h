@@ -39,6 +39,11 @@ __device__ inline long thread_number() {
   return block * detail::block_threads() + detail::thread_in_block();
 }
 
+/// Whether this is the one thread that runs the checks whose answer is the same in all.
+__device__ inline bool checks_arguments() {
+  return (threadIdx.x | threadIdx.y | threadIdx.z | blockIdx.x | blockIdx.y | blockIdx.z) == 0;
+}
+
 /// Takes the product of the extents along which a kernel's threads would all do the same.
 __device__ inline void check_unused_axes(unsigned extents) {
   if (extents != 1)

@@ -40,6 +40,7 @@ __device__ T sum_over_readers(unsigned mask, const T& value, unsigned source) {
     return lane == source ? sum : T{};
   }
   T sum{};
+#pragma unroll 1
   for (unsigned reader = 0; reader < warp_lanes; ++reader) {
     if (!has_lane(present, reader)) continue;
     const T term = detail::from_lane(mask, value, reader);
@@ -48,16 +49,12 @@ __device__ T sum_over_readers(unsigned mask, const T& value, unsigned source) {
   return sum;
 }
 
-/// The same, where one other thread at most can read from this one: `reader`, if all threads have
-/// the same distance, as they nearly always do.
-template <class T>
-__device__ T sum_over_neighbour(unsigned mask, const T& value, unsigned source, unsigned reader,
-                                unsigned distance) {
+/// The same, where all threads look equally far, so that only `reader` can read from this one.
+template <bool SameDistance, class T>
+__device__ T sum_over_neighbour(unsigned mask, const T& value, unsigned source, unsigned reader) {
+  if (!SameDistance) return detail::sum_over_readers(mask, value, source);
   const unsigned lane = lane_in_warp();
   const unsigned present = __ballot_sync(mask, 1);
-  if (!__all_sync(mask,
-                  distance == __shfl_sync(mask, distance, __ffs(static_cast<int>(present)) - 1)))
-    return detail::sum_over_readers(mask, value, source);
   const bool is_read = reader != lane && has_lane(present, reader);
   const T term = detail::from_lane(mask, value, is_read ? reader : lane);
   const T own = source == lane ? value : T{};
@@ -88,36 +85,37 @@ __device__ T shuffle_transposed(unsigned mask, const T& value, int source, int w
 }
 
 /// A thread with no neighbour that far away, within its `width`, reads its own value.
-template <class T>
+template <bool SameDistance = true, class T>
 __device__ T shuffle_up_transposed(unsigned mask, const T& value, unsigned delta, int width = 32) {
   const unsigned lane = detail::lane_in_warp();
   const unsigned place = lane % static_cast<unsigned>(width);
   delta %= detail::warp_lanes;
-  return detail::sum_over_neighbour(
+  return detail::sum_over_neighbour<SameDistance>(
       mask, value, place >= delta ? lane - delta : lane,
-      place + delta < static_cast<unsigned>(width) ? lane + delta : lane, delta);
+      place + delta < static_cast<unsigned>(width) ? lane + delta : lane);
 }
 
-template <class T>
+template <bool SameDistance = true, class T>
 __device__ T shuffle_down_transposed(unsigned mask, const T& value, unsigned delta,
                                      int width = 32) {
   const unsigned lane = detail::lane_in_warp();
   const unsigned place = lane % static_cast<unsigned>(width);
   delta %= detail::warp_lanes;
-  return detail::sum_over_neighbour(
+  return detail::sum_over_neighbour<SameDistance>(
       mask, value, place + delta < static_cast<unsigned>(width) ? lane + delta : lane,
-      place >= delta ? lane - delta : lane, delta);
+      place >= delta ? lane - delta : lane);
 }
 
 /// A thread reads from earlier runs of `width` lanes, but its own value in place of later ones.
-template <class T>
+template <bool SameDistance = true, class T>
 __device__ T shuffle_xor_transposed(unsigned mask, const T& value, int flip, int width = 32) {
   const unsigned lane = detail::lane_in_warp();
   const unsigned within = static_cast<unsigned>(width) - 1;
   const unsigned bits = static_cast<unsigned>(flip) % detail::warp_lanes;
   const unsigned other = lane ^ bits;
-  return detail::sum_over_neighbour(mask, value, other <= (lane | within) ? other : lane,
-                                    lane <= (other | within) ? other : lane, bits);
+  return detail::sum_over_neighbour<SameDistance>(mask, value,
+                                                  other <= (lane | within) ? other : lane,
+                                                  lane <= (other | within) ? other : lane);
 }
 
 }  // namespace cuda

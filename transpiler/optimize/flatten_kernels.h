@@ -11,8 +11,4 @@ bool flatten_kernels(Program& program);
 /// Stops launching the user's own kernel where its body has gained derivatives.
 bool note_changed_kernels(Program& program);
 
-/// Throws `InputError` if a kernel that has derivatives does what a backward sweep cannot mirror.
-/// Expects: `linearize`.
-void check_reversible_kernels(const Program& program);
-
 }  // namespace adjoin

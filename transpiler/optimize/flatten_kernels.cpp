@@ -1,6 +1,7 @@
-#include "transpiler/device/flatten_kernels.h"
+#include "transpiler/optimize/flatten_kernels.h"
 
 #include "transpiler/device/shared_memory.h"
+#include "transpiler/device/shared_pointers.h"
 #include "transpiler/ir/device.h"
 #include "transpiler/optimize/passes.h"
 
@@ -38,6 +39,7 @@ bool flatten_kernels(Program& program) {
                        {{nullptr, "launch both from the host"}});
     });
     changed |= gather_shared_memory(*kernel);
+    changed |= separate_shared_integers(*kernel);
   }
   return changed;
 }
@@ -53,34 +55,6 @@ bool note_changed_kernels(Program& program) {
     changed = true;
   });
   return changed;
-}
-
-void check_reversible_kernels(const Program& program) {
-  for (const Region* kernel : kernels_of(program)) {
-    bool has_derivatives = false;
-    walk(*kernel, [&](Op& op) { has_derivatives |= op.linear || op.shadow; });
-    walk(*kernel, [&](Op& op) {
-      if (op.callee && op.shadow) {
-        throw InputError(op.location, "reverse mode cannot differentiate recursion on the device",
-                         {{nullptr, "write it as a loop"}});
-      }
-      bool synchronizes = op.external && op.external->synchronizes;
-      for (const Function* callee :
-           op.callee ? reachable_functions(*op.callee) : std::vector<Function*>()) {
-        walk(callee->body, [&](Op& inner) {
-          synchronizes |=
-              inner.is(OpKind::Barrier) || (inner.external && inner.external->synchronizes);
-        });
-      }
-      if (!has_derivatives || !synchronizes) return;
-      throw InputError(
-          op.location,
-          "reverse mode cannot differentiate a kernel whose threads may wait for one another here",
-          {{nullptr,
-            "use __syncthreads() or __syncwarp(), and where blocks depend on one another, launch "
-            "two kernels"}});
-    });
-  }
 }
 
 }  // namespace adjoin

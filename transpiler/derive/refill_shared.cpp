@@ -1,9 +1,11 @@
-#include "transpiler/device/refill_shared.h"
+#include "transpiler/derive/refill_shared.h"
 
+#include "transpiler/analysis/ownership.h"
 #include "transpiler/derive/cache_choice.h"
 #include "transpiler/derive/fuse_sweeps.h"
 #include "transpiler/derive/transpose.h"
 #include "transpiler/device/shared_memory.h"
+#include "transpiler/device/shared_pointers.h"
 #include "transpiler/ir/device.h"
 #include "transpiler/ir/slice.h"
 #include "transpiler/optimize/passes.h"
@@ -47,30 +49,49 @@ class Refiller {
     if (!collect(tile.memory->result(), tile) || tile.stores.empty() ||
         llvm::none_of(tile.loads, is_lost) || !find_region(tile))
       return false;
-    for (const Region* region = tile.region; region != kernel_of(*tile.region);
-         region = region->parent->parent) {
-      const Op& loop = *region->parent;
+    const Region& kernel = *kernel_of(*tile.region);
+    const Uniformity uniformity(kernel, choice_.effects());
+    // What a thread that has dropped out stored earlier is still there for the others.
+    bool some_drop_out = false;
+    for (const Region* region = tile.region; region != &kernel; region = region->parent->parent) {
+      const Op& outer = *region->parent;
+      some_drop_out |= (uniformity.of_control(outer) & thread_axes) != 0;
+      if (!outer.is_loop()) continue;
       const auto is_alike = [&](const Op* store) {
-        return stores_alike_in_each_iteration(*store, *tile.region, loop);
+        return stores_alike_in_each_iteration(*store, *tile.region, outer);
       };
-      if (loop.is_loop() && !llvm::all_of(tile.stores, is_alike) &&
-          (tile.optional || !is_optional_fill(tile, loop)))
+      if (some_drop_out) return false;
+      if (!llvm::all_of(tile.stores, is_alike) &&
+          (tile.optional || !is_owned({tile.stores, true}, kernel, uniformity) ||
+           !is_optional_fill(tile, outer)))
         return false;
     }
     return tile.optional || slice_fills(tile);
   }
 
-  void refill(llvm::ArrayRef<Tile> tiles) {
-    llvm::DenseMap<const Region*, Op*> ends;
-    for (const Tile& tile : tiles) {
+  /// One tile may be filled from another, so they keep their order, and the barriers between them.
+  void refill(llvm::ArrayRef<Tile> planned) {
+    std::vector<const Tile*> tiles;
+    for (const Tile& tile : planned) tiles.push_back(&tile);
+    llvm::sort(tiles, [&](const Tile* a, const Tile* b) {
+      return timeline_.position(*a->stores.back()).first <
+             timeline_.position(*b->stores.back()).first;
+    });
+    llvm::DenseMap<const Region*, std::pair<Op*, const Op*>> progress;
+    for (const Tile* each : tiles) {
+      const Tile& tile = *each;
       const Region* twin = twins_.lookup(tile.region);
-      Op*& end = ends[twin];
+      auto& [end, previous] = progress[twin];
+      const Op* last = tile.region->ancestor_of(tile.stores.back());
       if (!end) {
         Builder start(twin->front());
         start.backward = true;
         make_barrier(start);
         end = make_barrier(start);
+      } else if (waits_between(previous, last)) {
+        make_barrier(Builder(end));
       }
+      previous = last;
       tile.memory->refilled = true;
       if (tile.optional) {
         repeat_last_fill(tile, Builder(end));
@@ -84,6 +105,13 @@ class Refiller {
   }
 
  private:
+  static bool is_barrier(const Op& op) { return op.is(OpKind::Barrier); }
+
+  static bool waits_between(const Op* first, const Op* last) {
+    while (first != last && !has_inside(*first, is_barrier)) first = first->following();
+    return has_inside(*first, is_barrier);
+  }
+
   int time_in(const Region& region, const Op* op) const {
     return timeline_.position(*region.ancestor_of(op)).first;
   }
@@ -115,7 +143,7 @@ class Refiller {
   bool slice_fills(Tile& tile) {
     const Op* last = tile.region->ancestor_of(tile.stores.back());
     for (const Op* op = tile.region->ancestor_of(tile.stores[0]);; op = op->following()) {
-      if (has_inside(*op, [](const Op& inner) { return inner.is(OpKind::Barrier); })) return false;
+      if (has_inside(*op, is_barrier)) return false;
       Slice fill(*op);
       for (const Op* store : tile.stores)
         if (encloses(op, store)) fill.add(*store);
@@ -200,7 +228,8 @@ bool refill_shared_memory(Program& program) {
   std::vector<Tile> tiles;
   walk(program, [&](Op& op) {
     // Not all threads need call a __device__ function, so it can have no new barriers.
-    if (op.is(OpKind::Shared) && !op.shadow && is_whole_kernel(*kernel_of(op)))
+    if (op.is(OpKind::Shared) && !op.shadow && !shares_with_other_type(op) &&
+        is_whole_kernel(*kernel_of(op)))
       tiles.push_back({&op});
   });
   if (tiles.empty()) return false;
