@@ -7,6 +7,7 @@
 #include "nvcc_declarations.h"
 #endif
 
+#include "class_models.h"
 #include "cmath.h"
 #include "function_models.h"
 #include "special_functions.h"

@@ -3,6 +3,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include <clang/AST/Mangle.h>
 #include "transpiler/frontend/cuda_library.h"
 #include "transpiler/frontend/lowering.h"
 
@@ -338,6 +339,8 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
   const std::string name = is_library ? unit_.library_name(callee) : callee->getNameAsString();
   auto external = std::make_shared<External>();
   external->name = name;
+  if (!is_library && !site.is_virtual && !callee->hasBody())
+    external->symbol = clang::ASTNameGenerator(unit_.context).getName(callee);
   external->rule = site.is_virtual ? nullptr : unit_.rule_for(callee);
   while (!external->rule && !site.arguments.empty() &&
          isa<clang::CXXDefaultArgExpr>(site.arguments.back()))

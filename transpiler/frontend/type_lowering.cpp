@@ -346,6 +346,7 @@ bool TypeLowering::is_nameable(const clang::TemplateArgument& argument) const {
 
 bool TypeLowering::is_nameable(const clang::NamedDecl* decl) const {
   if (!is_public(decl->getAccessUnsafe()) || decl->getParentFunctionOrMethod()) return false;
+  if (is_visible && !is_visible(decl)) return false;
   if (const auto* tag = llvm::dyn_cast<clang::TagDecl>(decl); tag && !tag->hasNameForLinkage())
     return false;
   llvm::ArrayRef<clang::TemplateArgument> arguments;

@@ -4,6 +4,7 @@
 #include <llvm/ADT/DenseMap.h>
 
 #include <deque>
+#include <functional>
 
 #include "transpiler/ir/type.h"
 
@@ -32,6 +33,9 @@ class TypeLowering {
   /// Whether the input declares this name at file scope, or in `adjoin`.
   bool is_global(const std::string& name) const;
   const clang::PrintingPolicy& policy() const { return policy_; }
+
+  /// If set, the output is that of another source, and can name only what this accepts.
+  std::function<bool(const clang::NamedDecl*)> is_visible;
 
  private:
   Type& add(clang::QualType type, Type::Kind kind);

@@ -125,7 +125,9 @@ struct External {
   /// A destructor call. It is deferrable if it only frees memory, and so may as well run later.
   enum class Destructor : std::uint8_t { No, Deferrable, Prompt };
   Destructor destructor = Destructor::No;
-  std::string name;     // For diagnostics.
+  std::string name;  // For diagnostics.
+  /// The callee's mangled name, if another source may hold its body.
+  std::string symbol;
   std::string refusal;  // Why it cannot be differentiated, and what to do.
   std::vector<Remark> reasons;
   /// It may order what threads do in a way that a backward sweep cannot mirror.

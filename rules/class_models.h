@@ -1,0 +1,2 @@
+// Models of the classes that libraries define.
+#pragma once
