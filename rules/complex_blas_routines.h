@@ -27,12 +27,19 @@
     if (has_derivative(d_r)) dot_adjoint(is_conjugated, n, x, d_x, incx, y, d_y, incy, d_r); \
   }
 
+/// y += alpha x. Some of OpenBLAS's kernels lose terms if they all go to one element.
+inline void add_multiple(BlasInt n, const Complex* alpha, const Complex* x, BlasInt incx,
+                         Complex* y, BlasInt incy) {
+  if (incy != 0) return CBLAS(axpy)(n, alpha, x, incx, y, incy);
+  for (BlasInt i = 0; i < n; ++i) CBLAS(axpy)(1, alpha, x + i * (incx < 0 ? -incx : incx), 1, y, 1);
+}
+
 /// y += alpha conj(x)
 inline void add_conjugate(BlasInt n, const Complex* alpha, const Complex* x, BlasInt incx,
                           Complex* y, BlasInt incy) {
   std::vector<Complex> conjugate(area(n, 1));
   gather(true, n, x, incx, conjugate.data());
-  CBLAS(axpy)(n, alpha, conjugate.data(), 1, y, incy);
+  add_multiple(n, alpha, conjugate.data(), 1, y, incy);
 }
 
 inline void dot_adjoint(bool is_conjugated, BlasInt n, const Complex* x, Complex* d_x, BlasInt incx,
@@ -41,8 +48,8 @@ inline void dot_adjoint(bool is_conjugated, BlasInt n, const Complex* x, Complex
   *d_r = Complex();
   if (is_conjugated) {
     const Complex conjugate_seed = std::conj(seed);
-    if (has_derivative(d_x)) CBLAS(axpy)(n, &conjugate_seed, y, incy, d_x, incx);
-    if (has_derivative(d_y)) CBLAS(axpy)(n, &seed, x, incx, d_y, incy);
+    if (has_derivative(d_x)) add_multiple(n, &conjugate_seed, y, incy, d_x, incx);
+    if (has_derivative(d_y)) add_multiple(n, &seed, x, incx, d_y, incy);
   } else {
     if (has_derivative(d_x)) add_conjugate(n, &seed, y, incy, d_x, incx);
     if (has_derivative(d_y)) add_conjugate(n, &seed, x, incx, d_y, incy);
@@ -91,7 +98,7 @@ inline void axpy_adjoint(BlasInt n, const Complex* alpha, Complex* d_alpha, cons
   if (has_derivative(d_alpha)) *d_alpha += inner(n, x, incx, d_y, incy);
   if (!has_derivative(d_x)) return;
   const Complex conjugate_alpha = std::conj(*alpha);
-  CBLAS(axpy)(n, &conjugate_alpha, d_y, incy, d_x, incx);
+  add_multiple(n, &conjugate_alpha, d_y, incy, d_x, incx);
 }
 
 // scal: x *= alpha, unless the stride is below 1
@@ -158,7 +165,7 @@ inline void copy_adjoint(BlasInt n, [[maybe_unused]] const Complex* x, Complex* 
   if (has_derivative(d_x)) {
     const Complex one = 1;
     if (incy != 0)
-      CBLAS(axpy)(n, &one, d_y, incy, d_x, incx);
+      add_multiple(n, &one, d_y, incy, d_x, incx);
     else if (n > 0)
       d_x[slice(n, incx, n - 1, 1)] += d_y[0];  // Each element overwrote the one before.
   }
