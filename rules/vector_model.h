@@ -6,9 +6,12 @@
 #include <cstddef>
 #include <initializer_list>
 #include <iterator>
+#include <memory>
 #include <new>
 #include <type_traits>
 #include <utility>
+
+#include "intrinsics.h"
 
 namespace adjoin::detail::vector_model {
 
@@ -84,13 +87,26 @@ auto crend(V& v) -> decltype(v.crend()) {
   return v.rend();
 }
 
+/// Like `set_vector_size`, after destroying the elements that go.
+template <class V>
+void set_size(V& v, std::size_t size) {
+  if (!cleans_itself<Element<V>>())
+    for (std::size_t i = size; i < v.size(); ++i) std::destroy_at(v.data() + i);
+  set_vector_size(v, size);
+}
+
 template <class V>
 void clear(V& v) {
-  set_vector_size(v, 0);
+  vector_model::set_size(v, 0);
+}
+template <class V>
+void destroy(V& v) {
+  vector_model::set_size(v, 0);
+  v.reserve(0);  // This frees the buffer of such a vector.
 }
 template <class V>
 void pop_back(V& v) {
-  set_vector_size(v, v.size() - 1);
+  vector_model::set_size(v, v.size() - 1);
 }
 template <class V>
 void shrink_to_fit(V& /*v*/) {}
@@ -115,13 +131,13 @@ void push_back(V& v, Element<V>&& value) {
 
 template <class V>
 void grow(V& v, std::size_t from, std::size_t size) {
-  set_vector_size(v, size);
+  vector_model::set_size(v, size);
   if constexpr (!starts_blank<Element<V>>)
     for (std::size_t i = from; i < size; ++i) ::new (v.data() + i) Element<V>();
 }
 template <class V>
 void grow(V& v, std::size_t from, std::size_t size, const Element<V>& value) {
-  set_vector_size(v, size);
+  vector_model::set_size(v, size);
   for (std::size_t i = from; i < size; ++i) ::new (v.data() + i) Element<V>(value);
 }
 template <class V>
@@ -170,13 +186,13 @@ void construct(V& v, std::remove_const_t<V>&& other) {
 
 template <class V, class Iterator, class = IfIterator<Iterator>>
 void assign(V& v, Iterator first, Iterator last) {
-  set_vector_size(v, 0);
+  vector_model::clear(v);
   vector_model::construct(v, first, last);
 }
 template <class V>
 void assign(V& v, std::size_t size, const Element<V>& value) {
   const Element<V> copy = value;
-  if constexpr (!std::is_trivially_copyable_v<Element<V>>) set_vector_size(v, 0);
+  if constexpr (!std::is_trivially_copyable_v<Element<V>>) vector_model::clear(v);
   vector_model::grow(v, 0, size, copy);
 }
 template <class V>
@@ -191,7 +207,7 @@ V& assign_from(V& v, std::initializer_list<Element<V>> values) {
 template <class V>
 V& assign_from(V& v, const std::remove_const_t<V>& other) {
   const std::size_t size = other.size();
-  set_vector_size(v, size);
+  vector_model::set_size(v, size);
   for (std::size_t i = 0; i < size; ++i) v.data()[i] = other.data()[i];
   return v;
 }
@@ -256,7 +272,7 @@ typename V::iterator erase(V& v, Position<V> first, Position<V> last) {
   const std::size_t size = v.size() - count;
   if (count != 0)
     for (std::size_t i = index; i < size; ++i) v.data()[i] = std::move(v.data()[i + count]);
-  set_vector_size(v, size);
+  vector_model::set_size(v, size);
   return v.begin() + index;
 }
 template <class V>

@@ -19,6 +19,7 @@ from typing import Literal
 
 CASES = Path(__file__).resolve().parent
 FLAGS = ["-std=c++20", f"-I{CASES}"]
+EIGEN = Path("/usr/include/eigen3")
 RUNTIME = [f"-I{CASES.parents[1] / 'runtime/include'}", "-fopenmp-simd"]
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g1"]
@@ -78,7 +79,9 @@ class Case:
         self.text = source.read_text(encoding="utf-8")
         lines = enumerate(self.text.splitlines(), 1)
         self.marks = {n: m[1] for n, line in lines if (m := re.search(r"// error: (\S+)$", line))}
-        self.libraries = [f"-l{name}" for name in re.findall(r"// link: (\S+)", self.text)]
+        links = re.findall(r"// link: (\S+)", self.text)
+        self.libraries = [f"-l{name}" for name in links if name != "eigen3"]
+        self.flags = FLAGS + (["-isystem", str(EIGEN)] if "eigen3" in links else [])
         chosen = re.search(r"// builds: (.+)", self.text)
         usual = [name for name in BUILDS if name != "twice" or not self.libraries]
         self.builds = chosen[1].split() if chosen else usual
@@ -96,7 +99,7 @@ class Case:
         own = [option for option in options if option.startswith("--")]
         flags = [option for option in options if option not in own]
         command: list[str | Path] = [self.adjoin, source, "-o", output, "--verify", *own]
-        return execute(*command, "--", *FLAGS, *flags, status=status)
+        return execute(*command, "--", *self.flags, *flags, status=status)
 
     def check_refused(self) -> None:
         output = self.work / "refused.cpp"
@@ -131,7 +134,7 @@ class Case:
         compiler = [build.compiler, *build.flags, "-pthread"]
         # Most changes to Adjoin leave most of its output as it was.
         cache = ["ccache"] if shutil.which("ccache") else []
-        execute(*cache, *compiler, *FLAGS, *RUNTIME, *WARNINGS, "-c", source, "-o", objects)
+        execute(*cache, *compiler, *self.flags, *RUNTIME, *WARNINGS, "-c", source, "-o", objects)
         execute(*compiler, objects, "-o", program, f"-L{self.own_libraries}", *self.libraries)
         printed = execute(program)
         if "ok" not in printed.splitlines():

@@ -15,7 +15,8 @@ bool passes_derivatives(const Op& op) {
 
 /// Opaque code that may compute with floating data in any way, with or without a rule.
 bool is_black_box(const Op& op) {
-  return op.is(OpKind::Opaque) && !op.is_pure() && !op.external->inactive;
+  return op.is(OpKind::Opaque) && !op.is_pure() && !op.external->inactive &&
+         !op.external->keeps_numbers;
 }
 
 bool reshapes_vector(const Op& op) {
@@ -51,7 +52,12 @@ Activity::Activity(const Program& program, const ActivitySeeds& seeds)
     const bool is_opaque = place.type && !can_have_shadow(place.type);
     const bool is_listed = llvm::is_contained(seeds.listed, place.owner);
     if (!place.type || place.type->is_float() || place.type->hides_floats) floating_.set(id);
-    if (!is_opaque && (is_listed || place.origin == Place::Origin::Allocation ||
+    // Only the maps that the derivative can walk on entry are linked to their shadows.
+    const bool is_unlinked =
+        place.is_in_entry && place.origin == Place::Origin::Parameter &&
+        (place.is_indirect || !is_listed ||
+         program.root().parameters[place.owner->index].passing == Parameter::Passing::Value);
+    if (!is_opaque && !is_unlinked && (is_listed || place.origin == Place::Origin::Allocation ||
                        (llvm::is_contained(seeds.scratch, place.owner) &&
                         (!place.is_indirect || views_numbers(place.owner->pointee())))))
       shadowable_.set(id);
@@ -89,9 +95,35 @@ Activity::Activity(const Program& program, const ActivitySeeds& seeds)
         !llvm::is_contained(seeds.scratch, argument.get()))
       nullable_.insert(argument.get());
   solve(&Activity::propagate_varied, false);
+  find_shadowed_globals();
   solve(&Activity::propagate_useful, true);
   solve(&Activity::propagate_demand, true);
   solve(&Activity::propagate_nullable, false);
+}
+
+/// A global gets a shadow, of zeros, if the program leaves a derivative in it or behind it.
+void Activity::find_shadowed_globals() {
+  const auto is_varied_place = [&](unsigned id) { return varied_from_[id] != Timeline::end; };
+  if (program_.root().target != Target::Host ||
+      llvm::any_of(ops_, [](const Op* op) { return op->is(OpKind::Launch); }))
+    return;
+  for (const Op* op : ops_) {
+    if (!op->is(OpKind::Global) || !is_varied(op->result()) ||
+        !can_have_shadow(op->result()->pointee()))
+      continue;
+    // Its shadow's pointers start null, so they must not lead to another global's derivatives.
+    const PlaceSet own = memory_.owned(op->result());
+    bool may_be_linked = false;
+    for (const unsigned id : own)
+      for (const unsigned target :
+           memory_[id].buffer < 0 ? memory_.owned(memory_[id].targets) : PlaceSet())
+        may_be_linked |= memory_[target].origin == Place::Origin::Global && is_varied_place(target);
+    if (may_be_linked) continue;
+    shadowed_globals_.insert(op->text);
+    behind_globals_ |= memory_.reachable(op->result());
+    for (const unsigned id : own)
+      if (memory_[id].type && can_have_shadow(memory_[id].type)) shadowable_.set(id);
+  }
 }
 
 void Activity::solve(void (Activity::*step)(const Op&), bool backwards) {
@@ -274,7 +306,7 @@ PlaceSet Activity::shadow_writes(const Op& op) const {
   if (op.is(OpKind::Call)) {
     const auto found = shadow_writes_.find(op.callee);
     if (found == shadow_writes_.end()) return {};
-    PlaceSet given;
+    PlaceSet given = behind_globals_;
     for (const Value* operand : op.operands()) given |= memory_.reachable(operand);
     return found->second & given;
   }
@@ -294,6 +326,7 @@ PlaceSet Activity::shadow_writes(const Op& op) const {
     if (op.is(OpKind::VectorSwap)) vectors |= accessed(op, 1);
     return vectors & mirrored_;
   }
+  if (op.is(OpKind::Opaque) && op.external->keeps_numbers) return {};
   if (op.is(OpKind::Opaque) && op.external->destructor != External::Destructor::No &&
       !is_black_box(op))
     return {};
@@ -401,6 +434,8 @@ void Activity::propagate_nullable(const Op& op) {
     changed_ |= (holds_nullable_ |= accessed(op));
   if (op.results.empty() || !op.result()->type->is_pointer()) return;
   const bool derives = op.is_address() || op.is(OpKind::Cast) || op.is_read();
+  if (op.is(OpKind::Global) && shadowed_globals_.contains(op.text)) return;
+  if (gives_entry(op) && shadowable_.contains(memory_.targets(op.result()))) return;
   if (op.is(OpKind::Global) || op.is(OpKind::Opaque) || op.is(OpKind::Bitcast) ||
       (op.is_allocation() && !can_have_shadow(op.result()->pointee())) ||
       (derives && nullable_.contains(op.operand(0))) ||

@@ -51,6 +51,7 @@ class Activity {
   /// Repeats `step` on every operation until nothing changes.
   void solve(void (Activity::*step)(const Op&), bool backwards);
   void propagate_varied(const Op& op);
+  void find_shadowed_globals();
   void propagate_useful(const Op& op);
   void propagate_demand(const Op& op);
   void demand_for_rule(const Op& call);
@@ -75,6 +76,8 @@ class Activity {
   void check_access(const Op& op) const;
   void check_transfer(const Op& op) const;
   void check_opaque(const Op& op) const;
+  void check_entries(const Op& op) const;
+  void check_function_objects() const;
   void check_rule(const Op& call) const;
   [[noreturn]] void refuse_unshadowed(unsigned place, const Op& read) const;
 
@@ -86,6 +89,8 @@ class Activity {
   std::vector<const Op*> ops_;
   llvm::DenseSet<const Value*> varied_, useful_, demanded_, nullable_;
   std::set<Channel> varied_channels_, useful_channels_, demanded_channels_, nullable_channels_;
+  std::set<std::string> shadowed_globals_;
+  PlaceSet behind_globals_;  // What those lead to.
   std::vector<int> varied_from_, useful_until_;
   std::vector<const Op*> varied_by_;
   PlaceSet floating_;        // May hold floating data.

@@ -26,13 +26,68 @@ void add_callers(const Program& program, const Function& function, InputError& e
   add_callers(program, caller->parent->owner(), error);
 }
 
+/// A shared pointer's object is deleted here only if generated code has made it.
+bool frees_only_own(const Op& free) {
+  for (const Op* outer = free.parent_op(); outer; outer = outer->parent_op()) {
+    const Op* test = outer->is(OpKind::If) ? outer->operand(0)->op : nullptr;
+    if (test && test->external && test->external->name == "give_up") return true;
+  }
+  return false;
+}
+
 }  // namespace
 
+/// To the library, a `std::function` that generated code has made is empty.
+void Activity::check_function_objects() const {
+  PlaceSet made;
+  const auto refuse = [](const Location& where) {
+    throw InputError(
+        where, "a 'std::function' that the primal makes cannot leave the code that Adjoin sees",
+        {{nullptr, "make it outside the function, or in the call that takes it"}});
+  };
+  for (unsigned id = 0; id < memory_.size(); ++id) {
+    if (!memory_[id].type || !memory_[id].type->is_function_object) continue;
+    for (const unsigned target : memory_[memory_[id].fields[0]].targets) {
+      const Value* owner = memory_[target].owner;
+      if (!owner || !owner->defined_by(OpKind::Allocate) || !owner->pointee()->is_mirror) continue;
+      made.set(id);
+      if (memory_[id].origin != Place::Origin::Allocation) refuse(owner->op->location);
+    }
+  }
+  if (made.empty()) return;
+  for (const Op* op : ops_) {
+    const bool is_outside = op->is(OpKind::Opaque)
+                                ? !op->external->keeps_numbers && !op->external->is_last_resort &&
+                                      !op->external->only_checks_overlap
+                                : op == program_.root().body.yield();
+    for (const Value* operand : is_outside ? op->operands() : llvm::ArrayRef<Value*>())
+      if (memory_.reachable(operand).intersects(made)) refuse(op->location);
+  }
+}
+
+/// The caller's shadow of a map would not gain or lose the entries that the map does.
+void Activity::check_entries(const Op& op) const {
+  for (const auto& [operand, type] : llvm::zip(op.operands(), op.external->operand_types)) {
+    if (!type->is_pointer() || type->points_to_const || !type->element->entry) continue;
+    for (const unsigned id : memory_.targets(operand)) {
+      if (llvm::is_contained(seeds_.listed, memory_[id].owner) ||
+          (seeds_.result && !program_.root().results().empty() &&
+           memory_.reachable(program_.root().results()[0]).test(id)))
+        throw InputError(op.location,
+                         "cannot differentiate adding or removing entries in a map that is listed "
+                         "or returned",
+                         {{nullptr, "use 'at' on entries that are there, or work on a copy"}});
+    }
+  }
+}
+
 void Activity::check() const {
+  check_function_objects();
   for (const Op* op : ops_) {
     try {
       if (op->regions.empty() && !op->is(OpKind::Call) && is_active(*op)) check(*op);
-      if (op->is(OpKind::Free) && seeds_.reverse) {
+      if (op->is(OpKind::Opaque) && op->external->keeps_numbers && !op->external->inactive) check_entries(*op);
+      if (op->is(OpKind::Free) && seeds_.reverse && !frees_only_own(*op)) {
         for (const unsigned id : memory_.targets(op->operand(0)) & shadowable_ & floating_)
           if (memory_[id].origin == Place::Origin::Parameter)
             throw InputError(
@@ -111,7 +166,9 @@ void Activity::check_access(const Op& op) const {
     const Type* stored = memory_[id].type;
     if (stored && stored->is_scalar() && stored != without_lanes(type))
       refuse_bits(op, "memory that is also used as '" + spell(stored) + "'");
-    if (op.is(OpKind::Load) && !shadowable_.test(id) && is_nullable(op.operand(0)))
+    const bool is_lost = op.is(OpKind::Load) || (memory_[id].is_in_entry && llvm::is_contained(seeds_.listed, memory_[id].owner));
+    if (is_lost && !shadowable_.test(id) &&
+        is_nullable(op.operand(0)))
       refuse_unshadowed(id, op);
   }
 }
@@ -166,6 +223,7 @@ void Activity::check_rule(const Op& call) const {
 void Activity::check_opaque(const Op& op) const {
   const External& external = *op.external;
   if (external.rule && !external.inactive) return check_rule(op);
+  if (external.keeps_numbers) return;
   const bool gives_pointer = !op.results.empty() && op.result()->type->is_pointer();
   if (gives_pointer && shadow_writes(op).empty()) {
     // A pointer to constants needs no shadow.
@@ -196,6 +254,9 @@ void Activity::refuse_unshadowed(unsigned id, const Op& read) const {
   if (place.type && place.type->is_opaque()) {
     message += "an object of type '" + place.type->name + "', which Adjoin cannot look into";
     notes.push_back({nullptr, "keep it in an array, a plain struct or a std::vector"});
+  } else if (place.is_in_entry && llvm::is_contained(seeds_.listed, place.owner)) {
+    message += "a map that is behind a pointer, or in another map";
+    notes.push_back({nullptr, "pass the map, or the struct that holds it, by reference"});
   } else if (place.origin == Place::Origin::Parameter) {
     const std::string name = place.owner->name == "self" ? "this" : place.owner->name;
     const bool is_scratch = llvm::is_contained(seeds_.scratch, place.owner);
@@ -209,7 +270,8 @@ void Activity::refuse_unshadowed(unsigned id, const Op& read) const {
                                      : ", or, if it holds only intermediate values, add 'scratch(" +
                                            name + length + ")'")});
   } else {
-    message += place.owner ? "the global '" + place.owner->op->text + "'"
+    message += place.owner ? (place.is_indirect ? "memory behind the global '" : "the global '") +
+                                 place.owner->op->text + "'"
                            : "memory that Adjoin cannot trace";
     notes.push_back({nullptr, "keep it in a local variable, or in a parameter that is listed"});
   }

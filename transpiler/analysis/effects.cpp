@@ -133,7 +133,12 @@ Effects EffectAnalysis::of_opaque(const Op& op) const {
   effects.throws = external.throws;
   for (const auto& [operand, type] : llvm::zip(op.operands(), external.operand_types)) {
     effects.reads |= points_to_.reachable(operand);
-    effects.writes |= points_to_.writable(operand, type);
+    if (!external.keeps_numbers)
+      effects.writes |= points_to_.writable(operand, type);
+    else if (type->is_pointer() && !type->points_to_const)
+      effects.writes |= type->element->entry && !external.inactive
+                            ? points_to_.writable(operand, type)
+                            : points_to_.accessed(operand);
   }
   if (external.reach == External::Reach::Anything) {
     effects.reads |= points_to_.exposed() | points_to_.observed();

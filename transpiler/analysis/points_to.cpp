@@ -25,11 +25,13 @@ unsigned PointsTo::add_place(const Type* type, const Place& like,
   if (type && (type->is_void() || type->is_byte()) && is_array) type = nullptr;
   const unsigned id = places_.size();
   Place& place = places_.emplace_back(
-      Place{like.origin, like.owner, type, like.parent, is_array, like.is_indirect});
+      Place{like.origin, like.owner, type, like.parent, is_array, like.is_indirect, like.is_in_entry});
   if (!type) return id;
   // What a smart pointer or a container of the library's leads to is part of it.
   if (type->is_opaque() && type->hides_floats && type != tape_type()) place.targets.set(id);
-  Place part{like.origin, like.owner, nullptr, static_cast<int>(id), false, like.is_indirect};
+  if (type->is_cursor && like.origin != Place::Origin::Allocation) place.targets.set(unknown_);
+  Place part{like.origin, like.owner, nullptr, static_cast<int>(id), false, like.is_indirect, like.is_in_entry};
+  if (type->entry) add_entries(id, part, open);
   const bool opens = type->is_record() && open.emplace(type, id).second;
   for (const Field& field : type->fields) {
     place.fields.push_back(add_place(field.type, part, open));
@@ -47,6 +49,22 @@ unsigned PointsTo::add_place(const Type* type, const Place& like,
   return id;
 }
 
+/// One map's entry may take the address of another's, and with it the shadow, so all local maps of
+/// a type share a place.
+void PointsTo::add_entries(unsigned map, Place entry, std::map<const Type*, unsigned>& open) {
+  const Type* type = places_[map].type;
+  entry.parent = -1;
+  entry.is_indirect |= entry.is_in_entry;
+  entry.is_array = entry.is_in_entry = true;
+  const auto key = std::pair(type->entry, type->entry->shadows.get() == type ? type : nullptr);
+  const bool is_shared = entry.origin == Place::Origin::Allocation && !key.second;
+  const unsigned id = open.contains(type->entry)                  ? open[type->entry]
+                      : is_shared && local_entries_.contains(key) ? local_entries_[key]
+                                                                  : add_place(type->entry, entry, open);
+  if (is_shared) local_entries_[key] = id;
+  places_[map].targets.set(id);
+}
+
 unsigned PointsTo::add_object(const Type* type, Place::Origin origin, Value* owner) {
   std::map<const Type*, unsigned> open;
   return add_place(type, {origin, owner, nullptr, -1, true}, open);
@@ -61,9 +79,10 @@ void PointsTo::connect_stored_pointers(unsigned first, Place::Origin origin) {
     if (!type || !type->is_pointer()) continue;
     const Type* pointee = without_const(without_extents(type->element));
     std::map<const Type*, unsigned> open;
-    if (!outside.contains(pointee))
-      outside[pointee] =
-          add_place(pointee, {origin, places_[id].owner, nullptr, -1, true, true}, open);
+    for (const Type* object : llvm::concat<const Type* const>(llvm::ArrayRef(pointee), pointee->derived))
+      if (!outside.contains(object))
+        outside[object] =
+            add_place(object, {origin, places_[id].owner, nullptr, -1, true, true}, open);
     places_[id].targets.set(outside[pointee]);
   }
   for (unsigned id = first; id < places_.size(); ++id) {
@@ -87,8 +106,14 @@ void PointsTo::add_parameters(const Function& root) {
   }
   for (const auto& [group, arguments] : groups) {
     const unsigned first = places_.size();
-    for (Value* argument : arguments)
+    for (Value* argument : arguments) {
       values_[argument].set(add_object(argument->pointee(), Place::Origin::Parameter, argument));
+      for (const Type* derived : argument->pointee()->derived)
+        for (unsigned id = add_object(derived, Place::Origin::Parameter, argument);
+             id < places_.size(); ++id)
+          if (places_[id].is_base && places_[id].type == argument->pointee())
+            values_[argument].set(id);
+    }
     connect_stored_pointers(first, Place::Origin::Parameter);
     if (arguments.size() == 1) continue;
     for (const Value* argument : arguments)
@@ -217,6 +242,14 @@ void PointsTo::propagate_cast(const Op& op) {
   for (const unsigned id : PlaceSet(targets(from))) {
     // A base or a first member leads back to its object; a new element type may span members.
     const unsigned outer = enclosing(id, [&](const Place& part) { return part.type != wanted; });
+    // Such a cast is only made once the object's class has been tested.
+    const bool is_tested = wanted->is_polymorphic
+                               ? has_base(wanted, from->pointee())
+                               : from->pointee()->is_void() && wanted->is_mirror && op.location &&
+                                     op.location->in_library;
+    if (is_tested && places_[id].type && places_[id].type->is_record() &&
+        places_[outer].type != wanted)
+      continue;
     const bool stays = places_[outer].type != wanted &&
                        (!wanted->is_record() || same_shape(from->pointee(), wanted));
     PlaceSet reached;
@@ -237,6 +270,7 @@ PlaceSet PointsTo::whole_objects(const Value* pointer) const {
 void PointsTo::propagate_opaque(const Op& op) {
   const External& external = *op.external;
   if (external.reach == External::Reach::Nothing || external.adjoint) return;
+  if (external.keeps_numbers) return propagate_entries(op);
   PlaceSet known;
   PlaceSet changed;
   known.set(unknown_);
@@ -285,6 +319,24 @@ void PointsTo::propagate_opaque(const Op& op) {
     if (place.type && place.type->is_opaque() && place.type->hides_floats && !external.inactive)
       add(place.targets, known);
   }
+}
+
+/// Entries may pass between the maps and iterators that it is given, and to its result.
+void PointsTo::propagate_entries(const Op& op) {
+  PlaceSet holders;
+  PlaceSet entries;
+  for (const auto& [operand, type] : llvm::zip(op.operands(), op.external->operand_types)) {
+    for (const unsigned id : accessed(operand)) {
+      if (!places_[id].type || !places_[id].type->is_opaque()) continue;
+      const bool is_map = places_[id].type->entry != nullptr;
+      if (!is_map && !places_[id].type->is_cursor) continue;
+      if (!type->points_to_const && !(is_map && op.external->inactive)) holders.set(id);
+      for (const unsigned target : places_[id].targets)
+        if (!is_map || (places_[target].is_in_entry && places_[target].parent < 0)) entries.set(target);
+    }
+  }
+  for (const unsigned id : holders) add(places_[id].targets, entries);
+  if (gives_entry(op)) add(values_[op.result()], entries);
 }
 
 const PlaceSet& PointsTo::targets(const Value* pointer) const {

@@ -22,6 +22,7 @@ struct Place {
   int parent = -1;             // The record that it is a field of.
   bool is_array = false;       // A pointer can step through it without leaving it.
   bool is_indirect = false;    // The caller reaches it through a pointer stored in a parameter.
+  bool is_in_entry = false;  // It is an entry of a map, or a part of one.
   bool is_base = false;
   std::vector<unsigned> fields{};
   int buffer = -1;     // Of a vector: the elements that it starts with.
@@ -78,6 +79,8 @@ class PointsTo {
   void propagate(const Op& op);
   void propagate_cast(const Op& op);
   void propagate_opaque(const Op& op);
+  void propagate_entries(const Op& op);
+  void add_entries(unsigned map, Place entry, std::map<const Type*, unsigned>& open);
   /// The place reached by going up from `id` for as long as `leaves` allows.
   unsigned enclosing(unsigned id, llvm::function_ref<bool(const Place&)> leaves) const;
   PlaceSet whole_objects(const Value* pointer) const;
@@ -89,6 +92,7 @@ class PointsTo {
   std::deque<Place> places_;
   std::map<const Value*, PlaceSet> values_;
   std::map<std::string, unsigned> globals_;
+  std::map<std::pair<const Type*, const Type*>, unsigned> local_entries_;
   std::map<Channel, PlaceSet> pushed_;
   PlaceSet exposed_, observed_;
   unsigned unknown_ = 0;

@@ -45,7 +45,8 @@ class Batcher {
   /// Gives lanes to an operand that is the same in all of them.
   void widen_operand(Op& op, std::size_t i) {
     Value* value = op.operand(i);
-    if (separate_.is_batched(value) || value->type->is_descriptor() || value->type->is_int())
+    if (separate_.is_batched(value) || value->type->is_descriptor() || value->type->is_int() ||
+        value->type->is_bool())
       return;
     const Type* type = types_.widen(value->type);
     op.set_operand(i, value->is_zero()
@@ -97,7 +98,8 @@ class Batcher {
 
   bool goes_lane_by_lane(const Op& op) const {
     const auto is_apart = [&](const Value* value) { return layout_.is_apart(value); };
-    return llvm::any_of(op.operands(), is_apart) ||
+    const bool checks_shadow = op.is(OpKind::Opaque) && op.shadow && op.results.empty();
+    return checks_shadow || llvm::any_of(op.operands(), is_apart) ||
            (!op.results.empty() && is_apart(op.result())) || pushes_.lookup(&op);
   }
 

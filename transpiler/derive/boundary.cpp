@@ -61,6 +61,7 @@ Value* Boundary::enter_object(const Builder& builder, Value* argument, Value* sh
   const std::string& function = entry_.request.name;
   // The primal may change an object that it takes by value, but the caller must not see that.
   const bool is_own_copy = parameter.passing == Parameter::Passing::Object &&
+                           !argument->pointee()->is_strided_view &&
                            memory_.owned(argument).intersects(written_);
   // A copy constructor may have copied what the pointers lead to, and the shadow must not follow.
   if (parameter.passing == Parameter::Passing::Object && !argument->pointee()->cleans_itself &&
@@ -106,6 +107,15 @@ Value* Boundary::enter_object(const Builder& builder, Value* argument, Value* sh
 void Boundary::enter_vectors(const Builder& builder, Value* primal, Value* shadow,
                              const PlaceSet& places, PlaceSet& reshaped) {
   const Type* type = primal->pointee();
+  if (type->is_strided_view) return check_shape(builder, shadow, primal, entry_.request.name);
+  if (type->is_modelled && has_extents(type)) {
+    if (!memory_.owned(places).intersects(written_) ||
+        (has_vectors(type) && !memory_.owned(places).intersects(reshaped)))
+      return check_shape(builder, shadow, primal, entry_.request.name);
+    for_each_extent(builder, {primal, shadow}, [](const Builder& b, llvm::ArrayRef<Value*> parts) {
+      b.store(parts[1], b.load(parts[0]));
+    });
+  }
   if (type->is_tensor) {
     if (!memory_.owned(places).intersects(reshaped))
       return check_shape(builder, shadow, primal, entry_.request.name);

@@ -112,7 +112,7 @@ bool CacheChoice::is_invariant(const Value* value, const Op& loop, int depth) {
 
 bool CacheChoice::can_recompute(const Value* value) {
   const Op* op = value->op;
-  if (into_later_.contains(value)) return true;
+  if (into_later_.contains(value) || is_field(value, Field::Access::Extent)) return true;
   if (decisions_.contains(value)) return false;
   // On a GPU arithmetic is cheap, and a thread has little room.
   const bool on_device = op && kernel_of(*op);
@@ -154,7 +154,7 @@ bool CacheChoice::can_repeat_control(const Value* value) {
 
 /// Bytes, times a guess at how often they are stored.
 std::int64_t CacheChoice::cost_of(const Value* value) {
-  if (into_later_.contains(value)) return MinCut::infinite;
+  if (into_later_.contains(value) || is_field(value, Field::Access::Extent)) return MinCut::infinite;
   constexpr std::int64_t trips = 8;
   constexpr std::int64_t most = 1 << 24;
   auto cost = static_cast<std::int64_t>(16 * value->type->size);

@@ -54,7 +54,7 @@ class Independence {
   static bool touches_tangents(const Op& op) {
     return op.linear ? !op.is_pure()
                      : op.shadow && !op.is_allocation() &&
-                           (!op.is(OpKind::Store) || is_tensor_extent(op.operand(0)));
+                           (!op.is(OpKind::Store) || is_shared_extent(op.operand(0)));
   }
 
   /// A call stands for the accesses in it, which are listed too.

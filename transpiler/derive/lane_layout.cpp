@@ -7,7 +7,8 @@ namespace adjoin {
 namespace {
 
 bool derives_pointer(const Op& op) {
-  return (op.is_address() || op.is_read() || op.is(OpKind::Cast)) &&
+  return (op.is_address() || op.is_read() || op.is(OpKind::Cast) ||
+          (gives_entry(op) && op.shadow)) &&
          op.result()->type->is_pointer();
 }
 
@@ -112,6 +113,9 @@ void LaneLayout::constrain(const Op& op) {
   if (op.is(OpKind::Allocate) && is_batched(op.result()) && op.result()->pointee()->is_void())
     forced_apart_.emplace_back(op.result(), &op);
   if (op.is(OpKind::Transfer)) join(op.operand(0), op.operand(1));
+  // A table that is linked to the caller's maps has a map for each lane.
+  if (op.is(OpKind::Opaque) && op.shadow && op.results.empty() && op.operands().size() == 3)
+    forced_apart_.emplace_back(op.operand(0), &op);
   if (op.is(OpKind::Opaque) || op.is(OpKind::Transfer))
     for (const Value* operand : op.operands()) stepped_.push_back(operand);
   if (op.operands().empty() || !is_batched(op.operand(0)) || !op.operand(0)->type->is_pointer())

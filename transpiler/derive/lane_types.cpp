@@ -30,7 +30,7 @@ std::string new_name(const Type* record, const Request& request) {
 /// it.
 auto is_kept_in(const Type* record) {
   return [record](const Field& field) {
-    return record->is_tensor ||
+    return record->is_tensor || field.access == Field::Access::Extent ||
            (reaches_floats(field.type) && !without_extents(field.type)->is_opaque());
   };
 }
@@ -64,7 +64,7 @@ void LaneTypes::check_overlaps(const Entry& entry) const {
 void LaneTypes::add_parameter(const Type* narrow, const Type* wide) {
   if (!reaches_floats(narrow) || narrow->is_real()) return;
   const bool is_container = wide ? wide->lane != narrow
-                                 : !narrow->is_record() || wraps_array(narrow) ||
+                                 : !(narrow->is_record() || narrow->entry) || wraps_array(narrow) ||
                                        narrow->span_extent || narrow->is_tensor;
   if (!is_container || narrow->is_lanes()) {
     stacked_.insert(narrow);
@@ -80,6 +80,7 @@ const Type* LaneTypes::widen(const Type* type) {
   if (type->is_float() || is_stacked(type)) return lanes_of(type, width_);
   if (type->is_pointer()) return pointer_to(widen(type->element), type->points_to_const);
   if (type->is_array()) return array_of(widen(type->element), type->length);
+  if (type->entry && type->entry->shadows.get() == type) return entry_shadows(widen(type->entry));
   if ((!type->is_vector() && !type->is_record()) || !reaches_floats(type)) return type;
   for (const auto* known : {&declared_, &made_})
     if (const auto found = known->find(type); found != known->end()) return found->second;
@@ -110,6 +111,7 @@ const Type* LaneTypes::interleave(const Type* record) {
                       widen(field.type),
                       wide.is_mirror ? Field::Access::Member : Field::Access::Elements});
     wide.is_plain &= fields.back().type->is_plain;
+    wide.relocates &= fields.back().type->relocates;
     wide.cleans_itself &= fields.back().type->cleans_itself;
   }
   wide.fields = fields;

@@ -9,6 +9,7 @@
 #include "transpiler/device/shared_memory.h"
 #include "transpiler/ir/clone.h"
 #include "transpiler/ir/device.h"
+#include "transpiler/derive/root_shadows.h"
 
 namespace adjoin {
 namespace {
@@ -31,6 +32,7 @@ class Linearizer {
     for (std::size_t i = 0; i < entry_.arguments.size(); ++i)
       if (Value* derivative = boundary.enter(i, body.front()))
         derivatives_[entry_.arguments[i]] = derivative;
+    root_shadows_.emplace(program_, entry_, activity_, body.front());
     for (Op* op : body) visit(*op);
     boundary.leave(root.results().empty() ? nullptr : derivative(root.results()[0]));
     for (Function* function : llvm::drop_begin(functions_)) visit(*function);
@@ -106,6 +108,7 @@ class Linearizer {
       if (activity_.is_nullable(argument)) parameter.passing = Parameter::Passing::Value;
       adopt(argument, function.add_parameter(argument->type, "", parameter));
     }
+    root_shadows_->add_parameters(function);
     visit(function.body);
     for (const std::size_t i : signature.results)
       function.body.yield()->add_operand(derivative(function.results()[i]));
@@ -119,7 +122,7 @@ class Linearizer {
 
   void visit(Op& op) {
     if (!op.regions.empty()) return visit_control(op);
-    if (op.is(OpKind::Store) && is_tensor_extent(op.operand(0))) return visit_extent(op);
+    if (op.is(OpKind::Store) && is_shared_extent(op.operand(0))) return visit_extent(op);
     if (!active_.contains(&op)) return;
     Builder after(op.following());
     after.location = op.location;
@@ -161,6 +164,7 @@ class Linearizer {
     const Signature& signature = signatures_[call.callee];
     for (const Value* argument : signature.arguments)
       call.add_operand(derivative(call.operand(argument->index)));
+    root_shadows_->add_arguments(call);
     for (const std::size_t i : signature.results) {
       if (call.result(i)->name.empty()) call.result(i)->name = "returned";
       adopt(call.result(i), call.add_result(call.result(i)->type));
@@ -272,6 +276,9 @@ class Linearizer {
       shadow->result()->name.clear();
       return shadow->result();
     }
+    if (op.is(OpKind::Global) && !activity_.is_nullable(op.result()))
+      return root_shadows_->of_global(op);
+    if (gives_entry(op)) return root_shadows_->of_entry(op, b);
     if (op.is(OpKind::Select))
       return b.pure(OpKind::Select,
                     {op.operand(0), derivative(op.operand(1)), derivative(op.operand(2))},
@@ -326,7 +333,7 @@ class Linearizer {
     });
   }
 
-  /// A tensor's shadow is a tensor to the caller, and to a rule, so it follows the shape.
+  /// The shadow of a tensor or a matrix is one to the caller, and to a rule, so it follows the shape.
   void visit_extent(Op& store) {
     const Op& field = *store.operand(0)->op;
     through_shadow(field.operand(0), Builder(&store), nullptr,
@@ -362,6 +369,7 @@ class Linearizer {
   const Entry& entry_;
   Activity activity_;
   RuleExpansion rules_;
+  std::optional<RootShadows> root_shadows_;
   std::int64_t channels_;
   llvm::SetVector<Function*> functions_;
   llvm::DenseSet<const Op*> active_;

@@ -18,6 +18,7 @@ struct PartWalk {
   Value* lane;
   bool enters_vectors = true;
   bool enters_tensors = true;
+  bool finds_extents = false;
 
   void operator()(const Builder& builder, Values objects, int depth = 0,
                   const Type* whole = nullptr) const {
@@ -37,9 +38,13 @@ struct PartWalk {
     };
 
     if (type->is_tensor && !enters_tensors) return visit(builder, objects);
-    if (!type->is_record() && !type->is_array()) visit(builder, objects);
+    if (!type->is_record() && !type->is_array() && !finds_extents) visit(builder, objects);
     for (std::size_t i = 0; i < type->fields.size(); ++i)
-      if (is_wanted(type->fields[i].type))
+      if (finds_extents && type->fields[i].access == Field::Access::Extent)
+        visit(builder, Values(llvm::map_range(objects, [&](Value* object) {
+                return same_member(builder, object, type, i);
+              })));
+      else if (is_wanted(type->fields[i].type))
         descend(builder, [&](Value* object) { return same_member(builder, object, type, i); });
     if (!(type->is_array() || (type->is_vector() && enters_vectors)) || !is_wanted(type->element))
       return;
@@ -100,6 +105,14 @@ void for_each_tensor(const Builder& builder, llvm::ArrayRef<Value*> objects, Par
   PartWalk{has_shapes, visit_tensor, lane, true, false}(builder, Values(objects));
 }
 
+void for_each_extent(const Builder& builder, llvm::ArrayRef<Value*> objects, PartVisitor visit,
+                     Value* lane) {
+  const auto is_wanted = [](const Type* type) {
+    return has_extents(type) && reaches_floats(type) && !type->is_strided_view;
+  };
+  PartWalk{is_wanted, visit, lane, true, true, true}(builder, Values(objects));
+}
+
 void copy_extents(const Builder& builder, Value* to, Value* from, bool is_undone) {
   for (std::size_t i = 1; i < from->pointee()->fields.size(); ++i)
     builder.store(builder.field(to, i), builder.load(builder.field(from, i)))->shadow = is_undone;
@@ -117,6 +130,13 @@ Value* span_pointer(const Builder& builder, Value* span) {
   const std::vector<Field>& fields = span->pointee()->fields;
   const auto is_pointer = [](const Field& field) { return field.type->is_pointer(); };
   return builder.field(span, llvm::find_if(fields, is_pointer) - fields.begin());
+}
+
+Value* view_pointer(const Builder& builder, Value* view) {
+  const std::vector<Field>& fields = view->pointee()->fields;
+  if (llvm::any_of(fields, [](const Field& field) { return field.type->is_pointer(); }))
+    return span_pointer(builder, view);
+  return view_pointer(builder, builder.field(view, 0));
 }
 
 Value* span_size(const Builder& builder, Value* span) {
@@ -165,6 +185,10 @@ void transfer_lane(const Builder& builder, Value* object, Value* lanes, Value* l
     copy_extents(b, tensors[0], tensors[1]);
   };
   if (reads_lanes) for_each_tensor(builder, {object, lanes}, take_shape, lane);
+  const auto take = [](const Builder& b, llvm::ArrayRef<Value*> parts) {
+    b.store(parts[0], b.load(parts[1]));
+  };
+  if (reads_lanes) for_each_extent(builder, {object, lanes}, take, lane);
 }
 
 }  // namespace adjoin

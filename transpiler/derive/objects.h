@@ -18,6 +18,10 @@ void for_each_part(const Builder& builder, llvm::ArrayRef<Value*> objects,
 void for_each_tensor(const Builder& builder, llvm::ArrayRef<Value*> objects, PartVisitor visit,
                      Value* lane = nullptr);
 
+/// Visits the fields that are Extents.
+void for_each_extent(const Builder& builder, llvm::ArrayRef<Value*> objects, PartVisitor visit,
+                     Value* lane = nullptr);
+
 /// Visits the floating numbers alone, in the order of their declarations and indices.
 void for_each_number(const Builder& builder, llvm::ArrayRef<Value*> objects, PartVisitor visit,
                      Value* lane = nullptr);
@@ -32,6 +36,8 @@ void copy_extents(const Builder& builder, Value* to, Value* from, bool is_undone
 
 /// The address of the pointer in a std::span, or in the struct that stands for a batched one.
 Value* span_pointer(const Builder& builder, Value* span);
+/// Likewise in an Eigen view, where it belongs to a base class.
+Value* view_pointer(const Builder& builder, Value* view);
 Value* span_size(const Builder& builder, Value* span);
 
 /// Whether a copy of its parts is a copy of the object.

@@ -121,6 +121,13 @@ bool defer_backward_sweep(Program& program, const Request& request) {
   move_to_tape(locals, tape);
 
   for (Op* op : sweep) op->move_before(backward.body.yield());
+  // An Extent has no address to keep.
+  walk(backward.body, [](Op& op) {
+    if (op.is_access() && is_field(op.operand(0), Field::Access::Extent)) {
+      const Op& field = *op.operand(0)->op;
+      op.set_operand(0, Builder(&op).make_like(field, field.operands())->result());
+    }
+  });
   llvm::SetVector<Value*> captured;
   walk(backward.body, [&](Op& op) {
     for (Value* operand : op.operands())

@@ -27,6 +27,19 @@ std::string path_to(const Value* part) {
   return is_named ? whole + "." + field.name : whole;
 }
 
+void check_view(const Builder& builder, Value* shadow, Value* primal, const std::string& function) {
+  auto check = std::make_shared<External>();
+  check->text =
+      "adjoin::eigen::check_view(\"" + function + "\", \"" + path_to(shadow) + "\", $*0, $*1)";
+  check->header = "adjoin/eigen.h";
+  check->operand_types = {pointer_to(shadow->pointee(), true), pointer_to(primal->pointee(), true)};
+  check->reach = External::Reach::Arguments;
+  check->inactive = check->keeps_numbers = true;
+  Op* op = builder.make(OpKind::Opaque, {shadow, primal});
+  op->external = check;
+  op->shadow = true;
+}
+
 void reshape(const Builder& builder, Value* shadow, Value* primal, bool is_undone) {
   const auto resize = [&](const Builder& b, llvm::ArrayRef<Value*> parts) {
     if (!parts[0]->pointee()->cleans_itself) {
@@ -35,13 +48,18 @@ void reshape(const Builder& builder, Value* shadow, Value* primal, bool is_undon
                            "', whose elements have a destructor or copy constructor",
                        {{nullptr, "pass it by reference, list it, and do not resize it"}});
     }
-    Value* capacity = b.make(OpKind::VectorCapacity, {parts[0]}, size_type())->result();
-    b.make(OpKind::VectorReserve, {parts[1], capacity})->shadow = is_undone;
+    if (!parts[0]->pointee()->is_tight) {
+      Value* capacity = b.make(OpKind::VectorCapacity, {parts[0]}, size_type())->result();
+      b.make(OpKind::VectorReserve, {parts[1], capacity})->shadow = is_undone;
+    }
     b.make(OpKind::VectorResize, {parts[1], b.vector_size(parts[0])})->shadow = is_undone;
   };
   for_each_shadowed_part(builder, {primal, shadow}, Type::Kind::Vector, resize);
   for_each_tensor(builder, {primal, shadow}, [&](const Builder& b, llvm::ArrayRef<Value*> tensors) {
     copy_extents(b, tensors[1], tensors[0], is_undone);
+  });
+  for_each_extent(builder, {primal, shadow}, [&](const Builder& b, llvm::ArrayRef<Value*> parts) {
+    b.store(parts[1], b.load(parts[0]))->shadow = is_undone;
   });
 }
 
@@ -51,6 +69,7 @@ Value* new_shadow(const Builder& builder, Value* primal, const std::string& name
   if (!length) length = constant(int_type(), 1);
   Value* shadow = builder.array(without_const(primal->pointee()), length, name);
   shadow->op->zeroed = shadow->op->shadow = true;
+  if (primal->pointee()->is_strided_view) return shadow;
   if (length->is_constant(1)) {
     match_shape(builder, shadow, primal);
   } else {
@@ -104,12 +123,17 @@ void follow_shape(const Builder& builder, Value* shadow, Value* primal) {
   reshape(builder, shadow, primal, true);
 }
 
-bool is_tensor_extent(const Value* pointer) {
+bool is_shared_extent(const Value* pointer) {
   const Op* field = pointer->defined_by(OpKind::Field);
-  return field && field->operand(0)->pointee()->is_tensor && field->index > 0;
+  return is_field(pointer, Field::Access::Extent) ||
+         (field && field->operand(0)->pointee()->is_tensor && field->index > 0);
 }
 
 void copy_shadow(const Builder& builder, Value* to, Value* from, Value* primal) {
+  if (primal->pointee()->is_strided_view) {
+    builder.store(view_pointer(builder, to), builder.load(view_pointer(builder, from)))->shadow = true;
+    return;
+  }
   for_each_shadowed_part(builder, {primal, to, from}, {Type::Kind::Float, Type::Kind::Pointer},
                          [](const Builder& b, llvm::ArrayRef<Value*> parts) {
                            const Type* type = parts[0]->pointee();
@@ -157,15 +181,22 @@ Value* shape_of(const Builder& builder, Value* tensor) {
 
 void check_shape(const Builder& builder, Value* shadow, Value* primal,
                  const std::string& function) {
+  if (primal->pointee()->is_strided_view) return check_view(builder, shadow, primal, function);
   // A tensor's buffer has the size that its shape says.
   const auto is_wanted = [](const Type* part) {
-    return reaches_floats(part) && contains(part, Type::Kind::Vector) && !part->is_tensor;
+    return reaches_floats(part) && contains(part, Type::Kind::Vector) && !part->is_tensor &&
+           !part->is_strided_view;
   };
   for_each_part(builder, {primal, shadow}, is_wanted,
                 [&](const Builder& b, llvm::ArrayRef<Value*> parts) {
                   check_equal(b, b.vector_size(parts[1]), b.vector_size(parts[0]), function,
                               path_to(parts[1]));
                 });
+  for_each_extent(builder, {primal, shadow}, [&](const Builder& b, llvm::ArrayRef<Value*> parts) {
+    if (field_at(parts[0])->name == "rows")
+      check_equal(b, b.cast(b.load(parts[1]), size_type()), b.cast(b.load(parts[0]), size_type()),
+                  function, path_to(parts[1]) + ".rows()");
+  });
   for_each_tensor(builder, {primal, shadow}, [&](const Builder& b, llvm::ArrayRef<Value*> tensors) {
     Builder where = b;
     // Like any pointer member, a view in a struct is null if it is constant.

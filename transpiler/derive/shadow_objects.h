@@ -20,8 +20,8 @@ Value* with_zeros_for_null(const Builder& builder, Value* shadow, Value* primal)
 void match_shape(const Builder& builder, Value* shadow, Value* primal);
 /// Likewise, in a way that the backward sweep takes back.
 void follow_shape(const Builder& builder, Value* shadow, Value* primal);
-/// Whether it is the address of the shape or the size of a tensor, which shadows have too.
-bool is_tensor_extent(const Value* pointer);
+/// Whether it is the address of an Extent, or of the shape of a tensor, which shadows have too.
+bool is_shared_extent(const Value* pointer);
 /// Copies the tangents and pointers of `from` into `to`, which has the right shape.
 void copy_shadow(const Builder& builder, Value* to, Value* from, Value* primal);
 /// Adds each tangent of `shadow`, times its twin in `weights`, to what reverse mode differentiates.

@@ -11,7 +11,7 @@ namespace {
 
 bool reshapes_shadow(const Op& op) {
   return op.shadow &&
-         ((op.is(OpKind::Store) && is_tensor_extent(op.operand(0))) ||
+         ((op.is(OpKind::Store) && is_shared_extent(op.operand(0))) ||
           op.is(OpKind::VectorResize) || op.is(OpKind::VectorReserve) || op.is(OpKind::VectorSwap));
 }
 

@@ -26,6 +26,8 @@
 #include "transpiler/ir/device.h"
 #include "transpiler/optimize/flatten_kernels.h"
 #include "transpiler/optimize/passes.h"
+#include "transpiler/derive/last_resorts.h"
+#include "transpiler/derive/whole_program_choices.h"
 
 namespace adjoin {
 namespace {
@@ -68,7 +70,8 @@ void inline_active_calls(Program& program, const Entry& entry, const PassRunner&
   do {
     tidy(program, run);
   } while (run("drop_needless_checks", program, drop_needless_checks) ||
-           run("inline_active_calls", program, one_round));
+           run("inline_active_calls", program, one_round) ||
+           run("close_last_resorts", program, [&](Program& p) { return close_last_resorts(p, entry); }));
 }
 
 /// Removes what symbolic zeros have made needless, but leaves each loop and branch with its twin.
@@ -117,6 +120,12 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   };
   run("lower", program, [](Program&) { return true; });
   run("choose_rules", program, [&](Program& p) { return choose_rules(p, request.is_reverse()); });
+  run("open_calls_on_callables", program, open_calls_on_callables);
+  run("answer_factor_queries", program, [&](Program& p) {
+    Values visible(entry.seeds.listed.begin(), entry.seeds.listed.end());
+    llvm::append_range(visible, p.root().results());
+    return answer_factor_queries(p, visible);
+  });
   run("forget_sweeps", program, forget_sweeps);
   run("stop_inactive_functions", program, stop_inactive_functions);
   run("bind_kept_pointers", program, bind_kept_pointers);
@@ -172,6 +181,8 @@ void build_driver(Program& program, const Request& request, const PassRunner& ru
                                        : build_matrix_driver(p, request, sweep);
     return true;
   });
+  run("open_calls_on_callables", program, open_calls_on_callables);
+  run("answer_factor_queries", program, [](Program& p) { return answer_factor_queries(p, {}); });
   run("bind_kept_pointers", program, bind_kept_pointers);
   if (request.mode != Request::Mode::Map) check_parameters_on_host(program, request);
 }

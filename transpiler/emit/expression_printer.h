@@ -39,6 +39,8 @@ class ExpressionPrinter {
   Lvalue place(const Value* pointer) const;
   /// An integer that is used as a subscript or a length.
   Expression index(const Value* value) const;
+  /// The object to write a part of `field`'s owner on, which for Eigen's storage is the matrix.
+  Lvalue owner_of(const Op& field) const;
   /// An argument of `memcpy` or the like.
   std::string bytes(const Value* pointer, bool is_written) const;
 
@@ -77,6 +79,9 @@ class ExpressionPrinter {
   Expression allocation(const Op& op) const;
   Lvalue place_of(const Op& op) const;
   Lvalue member(const Op& op) const;
+  Lvalue reference_slot(const Op& op) const;
+  std::optional<Expression> through_getter(const Value* pointer, const Type* type) const;
+  bool is_settled(const Op& field) const;
   Lvalue element(const Value* pointer, const Expression& subscript) const;
   Expression subscriptable(const Value* pointer) const;
   Lvalue place_of_container(const Value* pointer) const;
@@ -89,6 +94,7 @@ class ExpressionPrinter {
   const Variables& variables_;
   const Helpers& helpers_;
   FileScope& file_;
+  mutable std::optional<bool> resizes_matrices_;
 };
 
 }  // namespace adjoin

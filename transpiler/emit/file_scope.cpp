@@ -15,10 +15,13 @@ bool holds_by_value(const Type* type, const Type* part) {
 
 const Type* innermost(const Type* type) {
   if (type->element) return innermost(type->element);
+  if (type->entry && type->entry->shadows.get() == type) return innermost(type->entry);
   return wraps_array(type) ? innermost(type->fields[0].type) : type;
 }
 
 void FileScope::require(const Type* type) {
+  for (const Type* level = type; level; level = level->element)
+    if (!level->header.empty()) headers.insert(level->header);
   std::vector<const Type*> pending = {innermost(type)};
   for (std::size_t i = 0; i < pending.size(); ++i) define_mirror(pending[i], pending);
 }
@@ -29,6 +32,8 @@ void FileScope::define_mirror(const Type* record, std::vector<const Type*>& poin
   std::string members;
   for (const Field& field : record->fields) {
     const Type* part = innermost(field.type);
+    for (const Type* level = field.type; level; level = level->element)
+      if (!level->header.empty()) headers.insert(level->header);
     if (holds_by_value(field.type, part)) {
       define_mirror(part, pointed_to);
     } else if (part->is_mirror && part != record && !defined_mirrors_.contains(part->name)) {
@@ -40,6 +45,41 @@ void FileScope::define_mirror(const Type* record, std::vector<const Type*>& poin
     members += declare(field.type, field.name) + ";\n";
   }
   mirrors_ += "struct " + record->name + " {\n" + members + "};\n\n";
+}
+
+void FileScope::require_size(const Type* record) {
+  if (!with_size_.insert(record->name).second) return;
+  accessors_ += "static_assert(sizeof(" + record->name + ") == " + std::to_string(record->size) +
+                ", \"give Adjoin the compiler's flags\");\n\n";
+}
+
+void FileScope::require_virtual_tables(const Type* type) {
+  while (type->is_array() || type->is_lanes()) type = type->is_array() ? type->element : type->lane;
+  std::string steps;
+  for (const Field& field : type->fields) {
+ if (!type->is_mirror) break;
+    require_virtual_tables(field.type);
+    if (with_tables_.contains(without_lanes(without_extents(field.type))->name))
+      steps += "VirtualTables<" + spell(field.type) + ">::install(&static_cast<" + type->name +
+               "*>(object)->" + field.name + ");\n";
+  }
+  if ((steps.empty() && type->virtual_tables.empty()) || !with_tables_.insert(type->name).second)
+    return;
+  for (const VirtualTable& table : type->virtual_tables) {
+    std::string& name = table_names_[table.symbol];
+    if (name.empty()) {
+      name = take_name("adjoin_table_of_" + as_identifier(type->name));
+      headers.insert("adjoin/dispatch.h");
+      accessors_ += "// Objects that are built member by member get the compiler's own virtual table.\n" +
+                    table.keeper + "extern const void* const " + name + "[] __asm__(\"" +
+                    table.symbol + "\");\n";
+    }
+    if (table.offset != 0) require_size(type);
+    steps += "set_virtual_table(object, " + std::to_string(table.offset) + ", " + name + " + " +
+             std::to_string(table.entry) + ");\n";
+  }
+  accessors_ += "template <>\nstruct adjoin::VirtualTables<" + type->name +
+                "> {\nstatic void install(void* object) {\n" + steps + "}\n};\n\n";
 }
 
 std::string FileScope::member_pointer(const Type* record, const Field& field) {

@@ -23,6 +23,10 @@ class FileScope {
  public:
   /// Defines the mirror structs that spelling `type` mentions.
   void require(const Type* type);
+  /// Has blank objects of `type` point to their virtual tables.
+  void require_virtual_tables(const Type* type);
+  /// Has the compiler confirm the layout that offsets into `record` come from.
+  void require_size(const Type* record);
   /// The expression for a pointer to this private member.
   std::string member_pointer(const Type* record, const Field& field);
   std::string take_name(const std::string& wanted);
@@ -43,6 +47,8 @@ class FileScope {
   std::set<std::string> declared_mirrors_;
   std::set<std::string> defined_mirrors_;
   std::map<std::string, std::string> member_tags_;
+  std::map<std::string, std::string> table_names_;
+  std::set<std::string> with_tables_, with_size_;
   std::string mirrors_;
   std::string accessors_;
 };

@@ -102,13 +102,6 @@ bool may_be_related(const Type* a, const Type* b) {
   return is_class(a) && is_class(b) && (a->is_opaque() || b->is_opaque());
 }
 
-bool derives_from(const Type* derived, const Type* base) {
-  return llvm::any_of(derived->fields, [&](const Field& field) {
-    return field.access == Field::Access::Base &&
-           (field.type == base || derives_from(field.type, base));
-  });
-}
-
 }  // namespace
 
 Expression ExpressionPrinter::value(const Value* value) const {
@@ -353,6 +346,10 @@ Expression ExpressionPrinter::conversion(const Op& op) const {
   if (const Op* size = plan_.inlined(op.operand(0), OpKind::VectorSize); size && to == long_type())
     if (const Op* buffer = field_with(size->operand(0), Field::Access::Accessor))
       return {place(buffer->operand(0)).dot() + "size()", Precedence::Postfix, to};
+  if (const Op* size = plan_.inlined(op.operand(0), OpKind::VectorSize); size && to == long_type())
+    if (const Op* part = field_with(size->operand(0), Field::Access::Part); part && is_settled(*part))
+      if (const Lvalue matrix = owner_of(*part); !matrix.type->is_modelled)
+        return {matrix.dot() + "size()", Precedence::Postfix, to};
   const Expression source = value(op.operand(0));
   if (to->is_lanes())
     return runtime_call("lanes_cast<" + spell(without_lanes(to)) + ">", source.argument(), to);
@@ -361,10 +358,9 @@ Expression ExpressionPrinter::conversion(const Op& op) const {
         to->is_pointer() || (from->is_pointer() && !to->is_bool()) ? "reinterpret" : "static", to,
         source);
   if (same_shape(from, to)) return source;
-  const bool is_function = from->element->name.starts_with("adjoin::Same<") ||
-                           to->element->name.starts_with("adjoin::Same<");
+  const bool is_function = from->element->is_function || to->element->is_function;
   const bool is_related = from->element->is_void() || to->element->is_void() ||
-                          derives_from(to->element, from->element);
+                          (has_base(to->element, from->element) && !to->element->is_mirror);
   const Type* type = pointer_to(to->element, to->points_to_const || source.type->points_to_const);
   if (!is_function && !is_related && may_be_related(from->element, to->element))
     return {"(" + spell(type) + ")" + source.at(Precedence::Unary), Precedence::Unary, type};

@@ -53,13 +53,7 @@ Lvalue ExpressionPrinter::place_of(const Op& op) const {
     case OpKind::Global:
       return object(op.text, type->element, type->points_to_const);
     case OpKind::Field:
-      if (field_of(op).access == Field::Access::Reference) {
-        throw InputError(
-            op.location,
-            "generated code cannot bind the reference member '" + field_of(op).name + "'",
-            {{nullptr, "make it a pointer, or build the object outside the function"}});
-      }
-      return member(op);
+      return field_of(op).access == Field::Access::Reference ? reference_slot(op) : member(op);
     case OpKind::Offset:
       return element(op.operand(0), index(op.operand(1)));
     case OpKind::Decay:
@@ -90,12 +84,7 @@ Lvalue ExpressionPrinter::member(const Op& op) const {
       return reinterpreted(owner, field.type);
     case Field::Access::Reference:
       // C++ has no pointer to a reference member, so no accessor can reach one.
-      if (!field.is_public) {
-        throw InputError(
-            op.location,
-            "generated code cannot reach the private reference member '" + field.name + "'",
-            {{nullptr, "make it a pointer, or public"}});
-      }
+      if (!field.is_public) return dereference(reference_slot(op));
       result = object(owner.dot() + field.name, field.type->element, field.type->points_to_const);
       break;
     case Field::Access::Hidden:
@@ -107,12 +96,74 @@ Lvalue ExpressionPrinter::member(const Op& op) const {
       result = object("adjoin::parts::" + field.name + "(" + owner.argument() + ")", field.type,
                       is_const);
       break;
+    case Field::Access::Part:
+      result = object("adjoin::parts::" + field.name + "(" + owner_of(op).argument() + ")",
+                      field.type, is_const);
+      break;
+    case Field::Access::Extent:
+      throw InputError(op.location, "internal error: '" + field.name + "' has no address");
     case Field::Access::Member:
       result = object(owner.dot() + field.name, field.type, is_const && !field.is_mutable);
       break;
   }
-  const bool has_unnameable_type = innermost(field.type)->is_mirror && !owner.type->is_mirror;
+  const bool has_unnameable_type = field.access != Field::Access::Base && innermost(field.type)->is_mirror && !owner.type->is_mirror;
   return has_unnameable_type ? reinterpreted(result, result.type) : result;
+}
+
+/// C++ can neither rebind a reference member nor point to one, so it is reached by its offset.
+Lvalue ExpressionPrinter::reference_slot(const Op& op) const {
+  const Field& field = field_of(op);
+  file_.require_size(op.operand(0)->pointee());
+  return object("adjoin::parts::reference<" + spell(field.type) + ", " +
+                    std::to_string(field.offset) + ">(" + place(op.operand(0)).argument() + ")",
+                field.type, false);
+}
+
+Lvalue ExpressionPrinter::owner_of(const Op& field) const {
+  const Value* owner = field.operand(0);
+  if (const Op* storage = field_with(owner, Field::Access::Part);
+      storage && field_of(*storage).name == "storage")
+    return owner_of(*storage);
+  if (const Op* base = field_with(owner, Field::Access::Base);
+      base && field_of(field).access == Field::Access::Part)
+    return place(base->operand(0));
+  for (const Value* view = owner; const Op* base = field_with(view, Field::Access::Base);) {
+    view = base->operand(0);
+    if (view->pointee()->is_strided_view) return place(view);
+  }
+  return place(owner);
+}
+
+/// A matrix's own `rows()` is wrong while generated code is in the midst of resizing it.
+bool ExpressionPrinter::is_settled(const Op& field) const {
+  if (!resizes_matrices_) {
+    resizes_matrices_ = false;
+    walk(field.parent->owner().body, [&](Op& op) {
+      if (op.is(OpKind::Store)) *resizes_matrices_ |= is_field(op.operand(0), Field::Access::Extent);
+    });
+  }
+  return !*resizes_matrices_;
+}
+
+/// What is at `pointer`, or the first element there, as a public function gives it.
+std::optional<Expression> ExpressionPrinter::through_getter(const Value* pointer,
+                                                            const Type* type) const {
+  const Op* field = plan_.inlined(pointer, OpKind::Field);
+  if (!field) return std::nullopt;
+  // Eigen wraps each extent of a view in a class.
+  if (const Op* wrapper = plan_.inlined(field->operand(0), OpKind::Field);
+      wrapper && field_of(*wrapper).type->is_record() && !field_of(*wrapper).getter.empty())
+    field = wrapper;
+  const Field& member = field_of(*field);
+  if (member.getter.empty() || innermost(type)->is_mirror) return std::nullopt;
+  const Lvalue owner = owner_of(*field);
+  if (member.access == Field::Access::Extent && !is_settled(*field))
+    return Expression{"adjoin::parts::" + member.name + "(" + owner.argument() + ")",
+                      Precedence::Postfix, type};
+  if (!member.type->is_value() && type->is_pointer()) type = pointer_to(type->element, owner.is_const);
+  if (owner.type->is_strided_view && type->is_pointer() && owner.is_const)
+    type = pointer_to(type->element, true);
+  return Expression{owner.dot() + member.getter + "()", Precedence::Postfix, type};
 }
 
 Lvalue ExpressionPrinter::element(const Value* pointer, const Expression& subscript) const {
@@ -132,7 +183,9 @@ Expression ExpressionPrinter::subscriptable(const Value* pointer) const {
   if (variable && variable->form == Variable::Form::Container)
     return {variable->name, Precedence::Postfix, variable->type};
   const Value* container = nullptr;
-  if (const Op* data = plan_.inlined(pointer, OpKind::VectorData)) container = data->operand(0);
+  if (const Op* data = plan_.inlined(pointer, OpKind::VectorData);
+      data && !field_with(data->operand(0), Field::Access::Part))
+    container = data->operand(0);
   if (const Op* decay = plan_.inlined(pointer, OpKind::Decay))
     if (const Op* elements = field_with(decay->operand(0), Field::Access::Elements))
       container = elements->operand(0);
@@ -175,7 +228,15 @@ Expression ExpressionPrinter::address(const Op& op) const {
     const Expression base = value(op.operand(0));
     return sum(base, index(op.operand(1)), base.type);
   }
+  // A null pointer converts to one to a base class, where a reference would not.
+  if (op.is(OpKind::Field) && field_of(op).access == Field::Access::Base) {
+    if (const Lvalue owner = place(op.operand(0)); !owner.pointer.empty()) {
+      const Type* type = pointer_to(field_of(op).type, owner.is_const);
+      return {"(" + spell(type) + ")" + value(op.operand(0)).at(Precedence::Unary), Precedence::Unary, type};
+    }
+  }
   if (!op.is(OpKind::Decay) && !op.is(OpKind::VectorData)) return address_of(place_of(op));
+  if (const auto data = through_getter(op.operand(0), op.result()->type)) return *data;
   const Op* elements =
       op.is(OpKind::Decay) ? field_with(op.operand(0), Field::Access::Elements) : nullptr;
   const Lvalue whole = place_of_container((elements ? *elements : op).operand(0));
@@ -196,6 +257,7 @@ Expression ExpressionPrinter::load(const Op& op) const {
     return {"adjoin::Unaligned<" + spell(type) + ">(" + pointer.argument() + ").get()",
             Precedence::Postfix, type};
   }
+  if (const auto got = through_getter(op.operand(0), op.operand(0)->pointee())) return *got;
   if (const Op* reference = field_with(op.operand(0), Field::Access::Reference))
     return address_of(member(*reference));
   if (const Op* part = field_with(op.operand(0), Field::Access::Accessor))

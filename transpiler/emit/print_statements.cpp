@@ -117,7 +117,7 @@ void FunctionPrinter::print_local(const Op& op) {
     line("adjoin::Blank<" + spell(type) + (type->cleans_itself ? ", true> " : "> ") +
          variable.name);
   } else {
-    const bool starts_blank = type == tape_type() || type->is_vector();
+    const bool starts_blank = type == tape_type() || type->is_vector() || type->entry;
     const bool is_zeroed = !starts_blank && (op.zeroed || type->size <= largest_zeroed_anyway);
     const bool has_zero = type->is_scalar() && !type->is_enum;
     line(unused_mark(local) + declare(type, variable.name) +
@@ -179,6 +179,11 @@ void FunctionPrinter::print_store(const Op& op) {
   if (const std::optional<std::string> name = initialized_by(op, pointer)) {
     return line(unused_mark(pointer) + declare(pointer->pointee(), *name) + " = " +
                 expressions_.converted(value, pointer->pointee()).argument());
+  }
+  if (is_field(pointer, Field::Access::Extent)) {
+    return line("adjoin::parts::set_" + field_at(pointer)->name + "(" +
+                writable(expressions_.owner_of(*pointer->op)).argument() + ", " +
+                expressions_.converted(value).argument() + ")");
   }
   Expression target;
   if (op.unaligned) {
@@ -260,10 +265,15 @@ std::string FunctionPrinter::vector_change(const Op& op) const {
   if (op.is(OpKind::VectorSwap))
     return vector.dot() + "swap(" + writable(expressions_.place(op.operand(1))).argument() + ")";
   const auto tape = [&] { return ", " + expressions_.place(op.operands().back()).argument(); };
+  // With parentheses, `Raw(v).undo(tape)` could start a declaration.
+  const std::string raw =
+      vector.type->cleans_itself ? "" : "adjoin::Raw{" + vector.argument() + "}.";
+  if (op.is(OpKind::VectorUndo) && !raw.empty()) return raw + "undo(" + tape().substr(2) + ")";
   if (op.is(OpKind::VectorUndo)) return "adjoin::undo(" + vector.argument() + tape() + ")";
   const std::string name = op.is(OpKind::VectorResize) ? "resize(" : "reserve(";
   const std::string size = expressions_.index(op.operand(1)).argument();
   const bool has_tape = op.operands().size() > 2;
+  if (!raw.empty()) return raw + name + size + (has_tape ? tape() : "") + ")";
   if (!has_tape && (op.is(OpKind::VectorReserve) || vector.type->element->is_value()))
     return vector.dot() + name + size + ")";
   return "adjoin::" + name + vector.argument() + ", " + size + (has_tape ? tape() : "") + ")";

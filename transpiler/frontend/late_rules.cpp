@@ -1,5 +1,6 @@
 #include "transpiler/frontend/late_rules.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Path.h>
 
 #include <utility>
@@ -34,6 +35,21 @@ class HiddenMacros {
  private:
   clang::Preprocessor& preprocessor_;
   std::vector<std::pair<clang::IdentifierInfo*, clang::MacroInfo*>> hidden_;
+};
+
+class DefineAfter : public clang::PPCallbacks {
+ public:
+  DefineAfter(clang::Preprocessor& preprocessor, llvm::ArrayRef<clang::IdentifierInfo*> names)
+      : preprocessor_(preprocessor), first_(names.front()), second_(names.back()) {}
+
+  void MacroDefined(const clang::Token& name, const clang::MacroDirective* /*macro*/) override {
+    if (name.getIdentifierInfo() == first_)
+      preprocessor_.appendDefMacroDirective(second_, preprocessor_.AllocateMacroInfo(name.getLocation()));
+  }
+
+ private:
+  clang::Preprocessor& preprocessor_;
+  clang::IdentifierInfo *first_, *second_;
 };
 
 /// Marks what is declared in the same header as `sample`.
@@ -71,6 +87,15 @@ void LateRules::HandlePragma(clang::Preprocessor& preprocessor, clang::PragmaInt
   }
 }
 
+void LateMacros::HandlePragma(clang::Preprocessor& preprocessor, clang::PragmaIntroducer /*introducer*/,
+                              clang::Token& token) {
+  llvm::SmallVector<clang::IdentifierInfo*> names;
+  for (preprocessor.LexUnexpandedToken(token); token.isNot(clang::tok::eod);
+       preprocessor.LexUnexpandedToken(token))
+    if (token.is(clang::tok::identifier)) names.push_back(token.getIdentifierInfo());
+  if (!names.empty()) preprocessor.addPPCallbacks(std::make_unique<DefineAfter>(preprocessor, names));
+}
+
 void LateRules::read(clang::Parser& parser, llvm::function_ref<void()> parse_file) {
   clang::Preprocessor& preprocessor = parser.getPreprocessor();
   const clang::DeclContext* unit = parser.getActions().Context.getTranslationUnitDecl();
@@ -79,8 +104,9 @@ void LateRules::read(clang::Parser& parser, llvm::function_ref<void()> parse_fil
         need.space ? unit->lookup(need.space).find_first<clang::NamespaceDecl>() : unit;
     return !scope || scope->lookup(need.name).empty();
   };
+  llvm::StringSet<> done;
   for (const Header& header : std::exchange(headers_, {})) {
-    if (llvm::any_of(header.needs, is_missing)) continue;
+    if (llvm::any_of(header.needs, is_missing) || !done.insert(header.path).second) continue;
     const auto file = preprocessor.getFileManager().getOptionalFileRef(header.path);
     if (!file) {
       AnnotationReporter(preprocessor.getDiagnostics()).error(header.location, "cannot find %0")

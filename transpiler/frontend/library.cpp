@@ -1,5 +1,4 @@
-// Finds what stands in for a function: a forward rule, a model of its body, or nothing at all.
-#include <clang/Sema/Overload.h>
+// Finds what stands in for a function: a rule, or nothing at all.
 #include <clang/Sema/Template.h>
 #include <llvm/Support/Path.h>
 
@@ -12,7 +11,6 @@ namespace {
 
 using clang::FunctionDecl;
 using clang::QualType;
-using llvm::dyn_cast;
 
 bool names(const clang::NamedDecl* named, const FunctionDecl* function) {
   const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
@@ -22,51 +20,11 @@ bool names(const clang::NamedDecl* named, const FunctionDecl* function) {
          (primary && named == primary->getCanonicalDecl());
 }
 
-/// The functions of this name in a namespace.
-clang::UnresolvedSet<4> find_in(clang::ASTContext& context, std::initializer_list<const char*> path,
-                                const std::string& name) {
-  const clang::DeclContext* scope = context.getTranslationUnitDecl();
-  for (const char* part : path)
-    scope = scope ? scope->lookup(&context.Idents.get(part)).find_first<clang::NamespaceDecl>()
-                  : nullptr;
-  clang::UnresolvedSet<4> found;
-  if (scope)
-    for (clang::NamedDecl* decl : scope->lookup(&context.Idents.get(name))) found.addDecl(decl);
-  return found;
-}
-
-bool keeps_size(const std::string& model) {
-  return llvm::is_contained({"element", "at", "front", "back", "empty"}, model) ||
-         model.ends_with("begin") || model.ends_with("end");
-}
-
 /// `pow(float, int)` returns a float in Clang's device code, and a double in host code.
 bool differ_in_precision(const FunctionDecl* rule, const FunctionDecl* function) {
   const QualType own = rule->getReturnType(), wanted = function->getReturnType();
   return in_library(rule) && own->isRealFloatingType() && wanted->isRealFloatingType() &&
          !clang::ASTContext::hasSameUnqualifiedType(own, wanted);
-}
-
-std::string model_name(const FunctionDecl* method) {
-  if (llvm::isa<clang::CXXConstructorDecl>(method)) return "construct";
-  switch (method->getOverloadedOperator()) {
-    case clang::OO_Equal:
-      return "assign_from";
-    case clang::OO_Subscript:
-      return "element";
-    case clang::OO_PlusEqual:
-      return "add";
-    case clang::OO_MinusEqual:
-      return "subtract";
-    case clang::OO_StarEqual:
-      return "multiply";
-    case clang::OO_SlashEqual:
-      return "divide";
-    case clang::OO_Slash:
-      return "quotient";
-    default:
-      return method->getNameAsString();
-  }
 }
 
 }  // namespace
@@ -135,7 +93,7 @@ const Rule* Lowering::rule_for(const FunctionDecl* function) {
   const std::string qualified = function->getQualifiedNameAsString();
   rule.on_device =
       qualified.starts_with("adjoin::cublas::") || qualified.starts_with("adjoin::cufft::");
-  const FunctionDecl* source = in_library(function) ? model_for(function) : function;
+  const FunctionDecl* source = in_library(function) ? model_for(function).function : function;
   if (const FunctionDecl* own = source ? definition_of(source) : nullptr) {
     try {
       rule.primal = &this->function(own);
@@ -163,46 +121,6 @@ void Lowering::find_batched(Rule& rule, const FunctionDecl* function) const {
       sources.getFilename(sources.getFileLoc((*batched.begin())->getLocation()));
   rule.batched_name = "adjoin::batched::" + function->getNameAsString();
   rule.batched_header = "adjoin/" + llvm::sys::path::filename(file).str();
-}
-
-const FunctionDecl* Lowering::model_for(const FunctionDecl* function) {
-  if (!in_library(function)) return nullptr;
-  llvm::SmallVector<QualType> parameters;
-  const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
-  const char* space = "function_model";
-  if (method) {
-    if (!has_object(method)) return nullptr;
-    const Type* owner = types.lower(method->getThisType())->element;
-    if ((!owner->is_vector() && !owner->is_complex) ||
-        (!owner->cleans_itself && !keeps_size(model_name(method))))
-      return nullptr;
-    space = owner->is_complex ? "complex_model" : "vector_model";
-    parameters.push_back(context.getLValueReferenceType(method->getFunctionObjectParameterType()));
-  }
-  for (const clang::ParmVarDecl* parameter : function->parameters()) {
-    const auto* record = parameter->getType().getNonReferenceType()->getAsCXXRecordDecl();
-    if (!is_std(record, "allocator") && !is_runtime(record, "TensorAllocator"))
-      parameters.push_back(parameter->getType());
-  }
-  const auto models = find_in(
-      context, {"adjoin", "detail", space},
-      method || function->isOverloadedOperator() ? model_name(function) : library_name(function));
-  if (models.empty()) return nullptr;
-
-  const clang::SourceLocation where = function->getLocation();
-  llvm::SmallVector<clang::Expr*> arguments;
-  for (const QualType type : parameters) {
-    arguments.push_back(new (context) clang::OpaqueValueExpr(
-        where, type.getNonReferenceType(), clang::Expr::getValueKindForType(type)));
-  }
-  clang::OverloadCandidateSet candidates(where, clang::OverloadCandidateSet::CSK_Normal);
-  sema.AddFunctionCandidates(models, arguments, candidates);
-  clang::OverloadCandidateSet::iterator best = nullptr;
-  if (candidates.BestViableFunction(sema, where, best) != clang::OR_Success) return nullptr;
-  // The call's arguments are lowered for the original, so the model must take just the same.
-  for (const auto& [wanted, taken] : llvm::zip(parameters, best->Function->parameters()))
-    if (!same_shape(types.lower(wanted), types.lower(taken->getType()))) return nullptr;
-  return best->Function;
 }
 
 }  // namespace adjoin

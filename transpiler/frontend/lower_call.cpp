@@ -1,11 +1,12 @@
+#include <clang/AST/Mangle.h>
 #include <clang/Basic/Builtins.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SaveAndRestore.h>
 
-#include <clang/AST/Mangle.h>
 #include "transpiler/frontend/cuda_library.h"
 #include "transpiler/frontend/lowering.h"
+#include "transpiler/frontend/bookkeeping.h"
 
 namespace adjoin {
 namespace {
@@ -15,15 +16,23 @@ using clang::QualType;
 using llvm::dyn_cast;
 using llvm::isa;
 
-bool is_one_of(llvm::StringRef name, std::initializer_list<llvm::StringRef> names) {
-  return llvm::is_contained(names, name);
-}
-
 bool is_output_stream(QualType type) {
   const clang::CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition()) return false;
   return is_std(record, "basic_ostream") ||
          !record->forallBases([](const auto* base) { return !is_std(base, "basic_ostream"); });
+}
+
+/// Whether `e` makes a function pointer or a `std::function` that only generated code could call.
+bool makes_callable(const clang::Expr* e, TypeLowering& types) {
+  e = e->IgnoreImplicit();
+  if (const auto* plus = dyn_cast<clang::UnaryOperator>(e)) return makes_callable(plus->getSubExpr(), types);
+  const auto* name = dyn_cast<clang::DeclRefExpr>(e);
+  const auto* made = dyn_cast<clang::CXXConstructExpr>(e);
+  return converted_lambda(e) ||
+         (name && isa<FunctionDecl>(name->getDecl()) && !types.is_nameable(name->getDecl())) ||
+         (made && types.lower(e->getType())->is_function_object &&
+          made->getConstructor()->isTemplateInstantiation() && made->getConstructor()->getPrimaryTemplate());
 }
 
 /// Library functions that turn numbers into text, or end the program.
@@ -58,20 +67,43 @@ bool may_call_back(QualType type) {
          (record && (!in_library(record) || is_std(record, "function")));
 }
 
-bool involves_opaque_type(const FunctionDecl* callee, TypeLowering& types) {
+/// Whether a library function works on a type that is opaque. One that only passes such a thing on,
+/// as an algorithm or a smart pointer's factory does, is opened.
+bool is_closed_to(const FunctionDecl* callee, TypeLowering& types) {
   const auto is_opaque = [&](QualType type) {
     const Type* lowered = types.lower(type);
-    return (lowered->is_pointer() ? lowered->element : lowered)->is_opaque() &&
-           !type.getNonReferenceType()->isFunctionPointerType();
+    if (lowered->is_pointer()) lowered = lowered->element;
+    return lowered->is_opaque() && !lowered->is_function && !lowered->is_cursor;
   };
   const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+  const Type* owner = has_object(callee) ? types.lower(method->getThisType())->element : nullptr;
+  if ((owner && owner->is_record()) ||
+      (callee->getIdentifier() && is_one_of(callee->getName(), {"make_unique", "make_pair", "get", "construct_at"})))
+    return false;
   return is_opaque(callee->getReturnType()) ||
          (has_object(callee) && is_opaque(method->getThisType())) ||
          llvm::any_of(callee->parameters(), [&](const auto* p) { return is_opaque(p->getType()); });
 }
 
-std::string text_of(const clang::Expr* literal) {
-  return llvm::cast<clang::StringLiteral>(literal->IgnoreParenImpCasts())->getString().str();
+QualType class_of(const clang::Expr* object) {
+  const QualType type = object->getType();
+  return type->isPointerType() ? type->getPointeeType() : type;
+}
+
+bool prints_matrix(const FunctionDecl* callee) {
+  return in_eigen(callee) && callee->getOverloadedOperator() == clang::OO_LessLess &&
+         only_reports(callee, "");
+}
+
+/// Such a call is one step of many in a line of Eigen, and reads better as the loop that they make.
+bool builds_expressions(const FunctionDecl* callee) {
+  if (!in_eigen(callee)) return false;
+  const clang::SourceManager& sources = callee->getASTContext().getSourceManager();
+  const FunctionDecl* pattern = callee->getTemplateInstantiationPattern();
+  const llvm::StringRef file =
+      sources.getFilename(sources.getFileLoc((pattern ? pattern : callee)->getLocation()));
+  return !file.contains("/Eigenvalues/") && !file.contains("/SVD/") && !file.contains("/QR/") &&
+         !file.contains("/Sparse") && !file.contains("/FullPivLU");
 }
 
 /// The header that declares `adjoin::name::f`, if it is `<adjoin/name.h>`. A rule may have brought
@@ -104,11 +136,12 @@ Value* FunctionLowering::call(const clang::CallExpr& e, Value* destination) {
     site.object_expression = site.arguments.front();
     site.arguments.erase(site.arguments.begin());
   }
-  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(site.callee);
-      method && method->isVirtual()) {
-    const auto* member = dyn_cast<clang::MemberExpr>(e.getCallee()->IgnoreParens());
-    site.is_virtual = !(member && member->hasQualifier()) &&
-                      method->getDevirtualizedMethod(site.object_expression, false) != method;
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(site.callee); method && site.object_expression) {
+    site.is_virtual = method->isVirtual() && !sure_target(e, site);
+    // A class with a model inherits members from bases that it does not have here.
+    if (const Expr* whole = site.object_expression->IgnoreParenImpCasts();
+        unit_.types.lower(class_of(whole))->is_modelled && !whole->getType()->isPointerType())
+      site.object_expression = whole;
   }
   const bool is_compile_time =
       site.callee->isConsteval() ||
@@ -124,18 +157,24 @@ Value* FunctionLowering::call(CallSite site) {
     return *result;
   const FunctionDecl* callee = site.callee;
   const bool is_library = in_library(callee);
-  if (site.is_virtual || unit_.rule_for(callee)) return opaque_call(site, nullptr);
+  if (site.is_virtual) return virtual_call(site);
+  if (unit_.rule_for(callee)) return opaque_call(site, nullptr);
 
-  const FunctionDecl* model = unit_.model_for(callee);
+  const bool is_bookkeeping = bookkeeping_of(callee, unit_.types) != Bookkeeping::None;
+  const Lowering::Model model =
+      is_bookkeeping ? Lowering::Model()
+                     : unit_.model_for(callee, site.object_expression ? class_of(site.object_expression) : QualType());
   const bool stays_closed =
-      is_library && !model &&
-      (callee->getBuiltinID() != 0 || (in_toolkit(callee) && !has_plain_body(callee)) ||
-       involves_opaque_type(callee, unit_.types) || is_classification(unit_.library_name(callee)) ||
-       only_reports(callee, callee->getNameAsString()));
-  const bool builds_opaque =
-      isa<clang::CXXConstructorDecl>(callee) && site.destination->pointee()->is_opaque();
-  const FunctionDecl* definition =
-      stays_closed || builds_opaque ? nullptr : unit_.definition_of(model ? model : callee);
+      is_bookkeeping || prints_matrix(callee) ||
+      (is_library && !is_model(callee) &&
+       (callee->getBuiltinID() != 0 || (in_toolkit(callee) && !has_plain_body(callee)) ||
+        has_mark(callee, "adjoin_last_resort") || is_closed_to(callee, unit_.types) ||
+        is_classification(unit_.library_name(callee)) ||
+        only_reports(callee, callee->getNameAsString()))) ||
+      (isa<clang::CXXConstructorDecl>(callee) && site.destination->pointee()->is_opaque());
+  const FunctionDecl* definition = model.function ? unit_.definition_of(model.function)
+                                   : stays_closed ? nullptr
+                                                  : unit_.definition_of(callee);
   Function* function = nullptr;
   try {
     function = definition ? &unit_.function(definition) : unit_.declared_derivative(callee);
@@ -146,120 +185,44 @@ Value* FunctionLowering::call(CallSite site) {
 
   if (isa<clang::CXXConstructorDecl>(callee))
     site.object = std::exchange(site.destination, nullptr);
-  if (model) site.arguments.resize(model->getNumParams() - (has_object(callee) ? 1 : 0));
+  if (model.function)
+    site.arguments.resize(model.function->getNumParams() - (has_object(callee) || model.tag ? 1 : 0));
   auto external = std::make_shared<External>();
-  Op* op = b_.make(OpKind::Call, lower_arguments(site, false, *external));
+  Values operands = lower_arguments(site, false, *external);
+  const bool is_adapted = model.function && adapt_to_model(model, site, operands);
+  Op* op = b_.make(OpKind::Call, operands);
   op->callee = function;
   external->name = callee->getNameAsString();
-  // A call of the original would make and destroy a second copy of an object passed by value.
-  const bool copies_are_silent = llvm::all_of(
-      site.arguments, [&](const Expr* e) { return !e->isPRValue() || type_of(e)->cleans_itself; });
   function_.replaces_call |= function->replaces_call;
-  if (!isa<clang::CXXConstructorDecl>(callee) && copies_are_silent && !function->replaces_call &&
-      spell_call(site, *external))
+  if (!isa<clang::CXXConstructorDecl>(callee) && !is_adapted && !function->replaces_call &&
+      !builds_expressions(callee) && spell_call(site, *external))
     op->external = external;
+  forget_spelling_if_copies_show(site, *op);
   return finish_call(site, op);
 }
 
-/// The result of a call that is a single operation of the IR, if it is one.
-std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
-  const FunctionDecl* callee = site.callee;
-  const auto argument = [&](std::size_t i) { return either(site.arguments[i]); };
-  const auto object = [&] { return either(site.object_expression); };
-  const auto done = [](const Op*) -> Value* { return nullptr; };
-  if (const auto result = descriptor_call(site)) return result;
-  if (const auto result = device_function(site)) return result;
-  if (const auto result = device_runtime_function(site)) return result;
-  if (const auto result = cuda_runtime_function(site)) return result;
-  if (const auto result = site.object_expression ? runtime_member(site) : runtime_function(site))
-    return result;
-  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(callee); site.object_expression) {
-    const QualType owner = unit_.context.getCanonicalTagType(method->getParent());
-    if (isa<clang::CXXDestructorDecl>(method) && !site.is_virtual) {
-      destroy(object(), owner);
-      return nullptr;
-    }
-    const Type* type = unit_.types.lower(owner);
-    if (method->isTrivial() && method->getOverloadedOperator() == clang::OO_Equal &&
-        type->is_record()) {
-      Value* source = argument(0);
-      Value* target = object();
-      copy(target, source);
-      return target;
-    }
-    if (!type->is_vector() || !method->getIdentifier()) return std::nullopt;
-    const llvm::StringRef name = method->getName();
-    if (name == "data") return b_.vector_data(object());
-    if (name == "size") return b_.vector_size(object());
-    if (name == "capacity")
-      return b_.make(OpKind::VectorCapacity, {object()}, size_type())->result();
-    if (!type->cleans_itself) return std::nullopt;
-    if (name == "reserve") return done(b_.make(OpKind::VectorReserve, {object(), argument(0)}));
-    if (name == "swap") return done(b_.make(OpKind::VectorSwap, {object(), argument(0)}));
-    return std::nullopt;
-  }
-  if (callee->getOverloadedOperator() == clang::OO_Delete && site.arguments.size() == 1 &&
-      callee->isReplaceableGlobalAllocationFunction()) {
-    b_.make(OpKind::Free, {argument(0)})->text = "operator delete";
-    return nullptr;
-  }
-  if (!in_library(callee) || !callee->getIdentifier() || has_object(callee)) return std::nullopt;
-  llvm::StringRef name = callee->getName();
-  name.consume_front("__builtin_");
-  const std::size_t count = site.arguments.size();
-  if (count == 1 && is_one_of(name, {"move", "forward", "as_const", "addressof", "__addressof",
-                                     "move_if_noexcept", "launder"}))
-    return argument(0);
-  if (name == "constant_p") return zero(int_type());  // Always a safe answer.
-  if (is_one_of(name, {"expect", "assume_aligned"})) return argument(0);
-  if (is_one_of(name, {"prefetch", "assume", "unreachable"})) return nullptr;
-  if (is_one_of(name, {"memcpy", "memmove", "memset"})) {
-    Op* op = b_.make(name == "memset" ? OpKind::Fill : OpKind::Copy,
-                     {argument(0), argument(1), argument(2)});
-    op->text = name;
-    return op->operand(0);
-  }
-  if (is_one_of(name, {"malloc", "calloc"})) {
-    Value* bytes = name == "malloc" ? argument(0) : nullptr;
-    if (!bytes) {
-      Value* elements = argument(0);
-      bytes = b_.mul(elements, argument(1));
-    }
-    Op* op = b_.make(OpKind::Allocate, {bytes}, pointer_to(void_type()));
-    op->text = "malloc";
-    op->zeroed = name == "calloc";
-    return op->result();
-  }
-  if (name == "free") {
-    b_.make(OpKind::Free, {argument(0)})->text = "free";
-    return nullptr;
-  }
+/// A call of the original would make and destroy a second copy of an object passed by value.
+void FunctionLowering::forget_spelling_if_copies_show(const CallSite& site, Op& call) const {
+  if (llvm::any_of(site.arguments,
+                   [&](const Expr* e) { return e->isPRValue() && !type_of(e)->cleans_itself; }))
+    call.external = nullptr;
+}
 
-  // The rest are declared in rules/intrinsics.h, but for one that generated code calls.
-  if (is_one_of(name, {"allocate_with", "zeroed_bytes", "free_with"})) {
-    const auto* function = dyn_cast<clang::DeclRefExpr>(site.arguments[0]->IgnoreParenImpCasts());
-    if (!function || !isa<FunctionDecl>(function->getDecl())) return std::nullopt;
-    Op* op = name == "free_with"
-                 ? b_.make(OpKind::Free, {argument(1)})
-                 : b_.make(OpKind::Allocate, {argument(1)}, pointer_to(void_type()));
-    op->text = function->getDecl()->getNameAsString();
-    op->zeroed = name == "zeroed_bytes";
-    return op->results.empty() ? nullptr : op->result();
+/// A model may take by reference what the original takes by value. Returns whether it does, or
+/// has a tag.
+bool FunctionLowering::adapt_to_model(const Lowering::Model& model, const CallSite& site,
+                                      Values& operands) {
+  if (model.tag) operands.insert(operands.begin(), zero(model.tag));
+  bool is_adapted = model.tag != nullptr;
+  const std::size_t first = model.function->getNumParams() - site.arguments.size();
+  for (const auto [i, e] : llvm::enumerate(site.arguments)) {
+    if (!e->isPRValue() || !type_of(e)->is_scalar() ||
+        !model.function->getParamDecl(first + i)->getType()->isReferenceType())
+      continue;
+    operands[first + i] = b_.spill(operands[first + i]);
+    is_adapted = true;
   }
-  if (name == "kept_pointer") {
-    auto external = std::make_shared<External>();
-    external->name = "adjoin::detail::kept_pointer";
-    external->reach = External::Reach::Arguments;
-    external->refusal = text_of(site.arguments[3]);
-    external->reasons = {{nullptr, text_of(site.arguments[4])}};
-    Op* op =
-        b_.make(OpKind::Opaque, {argument(0), argument(1), argument(2)}, type_of(site.expression));
-    external->operand_types = {pointer_to(op->operand(0)->pointee(), true), int_type(),
-                               pointer_to(op->result()->pointee(), true)};
-    op->external = external;
-    return op->result();
-  }
-  return std::nullopt;
+  return is_adapted;
 }
 
 /// `scalars_by_value` copies what a `const double&` would refer to, so that its address is not
@@ -334,6 +297,9 @@ Value* FunctionLowering::finish_call(const CallSite& site, Op* op) {
 
 Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* failure) {
   CallSite site = whole;
+  for (const Expr* e : site.arguments)
+    if (makes_callable(e, unit_.types) && !unit_.rule_for(site.callee))
+      refuse(e, "a call that hands a lambda to code which Adjoin does not see");
   const FunctionDecl* callee = site.callee;
   const bool is_library = in_library(callee);
   const std::string name = is_library ? unit_.library_name(callee) : callee->getNameAsString();
@@ -403,6 +369,11 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
       if (unit_.is_inactive(callee) && type->is_handle()) type = pointer_to(type->element, true);
   }
 
+  if (prints_matrix(callee)) {
+    external->inactive = true;
+    external->reach = External::Reach::Arguments;
+  }
+  describe_bookkeeping(callee, unit_.types, *external);
   if (external->rule && external->rule->in_library && !is_library) {
     external->reach = External::Reach::Arguments;
     external->throws = false;
@@ -414,8 +385,9 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
     external->reasons = failure->notes;
     external->reasons.insert(external->reasons.begin(), failure->cause);
   } else if (site.is_virtual) {
-    external->refusal += "it is a virtual function";
+    external->refusal += "it is a virtual function, of a class whose objects Adjoin cannot tell apart";
     external->reasons = {
+        {nullptr, "that takes RTTI, host code, and a class with a public name and no virtual base"},
         {nullptr, "mark the class or the function 'final', or call it as 'Class::" + name + "'"}};
   } else {
     external->refusal +=
@@ -425,21 +397,6 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
                                        "if it carries no derivative"}};
   }
   Op* op = b_.make(OpKind::Opaque, operands);
-  op->external = external;
-  return finish_call(site, op);
-}
-
-Value* FunctionLowering::indirect_call(const clang::CallExpr& e, Value* destination) {
-  if (isa<clang::CXXMemberCallExpr>(e)) refuse(&e, "a call through a pointer to a member");
-  CallSite site{.expression = &e, .object = value(e.getCallee()), .destination = destination};
-  site.arguments.assign(e.arg_begin(), e.arg_end());
-  auto external = std::make_shared<External>();
-  Op* op = b_.make(OpKind::Opaque, lower_arguments(site, false, *external));
-  if (!spell_call(site, *external)) refuse(&e, "a call through a function pointer");
-  external->name = "a function pointer";
-  external->synchronizes = true;
-  external->refusal = "cannot differentiate a call through a function pointer";
-  external->reasons = {{nullptr, "call the function by its name, or pass a lambda to a template"}};
   op->external = external;
   return finish_call(site, op);
 }

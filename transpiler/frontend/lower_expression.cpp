@@ -71,6 +71,12 @@ long double to_long_double(const llvm::APFloat& number) {
   return std::strtold(digits.data(), nullptr);
 }
 
+/// Whether a function of a factorisation needs the derivatives of the factors, if it uses `field`.
+bool looks_at_factors(const clang::FunctionDecl& user, const clang::FieldDecl& field) {
+  return is_one_of(field.getName(), {"m_lu", "m_matrix"}) && in_eigen(&user) && !user.isDefaulted() &&
+         !isa<clang::CXXConstructorDecl>(user) && !is_one_of(user.getNameAsString(), {"compute", "rows", "cols"});
+}
+
 std::string describe(const Expr* e) {
   if (const auto* conversion = dyn_cast<clang::CastExpr>(e))
     return std::string("this kind of conversion (") + conversion->getCastKindName() + ")";
@@ -254,7 +260,7 @@ Value* FunctionLowering::read(const Expr* e) {
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(e);
       name && !variables_.contains(name->getDecl())) {
     const auto* variable = dyn_cast<clang::VarDecl>(name->getDecl());
-    const bool keeps_name = e->getType()->isFloatingType() && variable && !in_library(variable) &&
+    const bool keeps_name = e->getType()->isFloatingType() && variable && !in_library(variable) && !is_third_party(variable) &&
                             unit_.types.is_nameable(variable) &&
                             !isa<clang::VarTemplateSpecializationDecl>(variable);
     if (Value* known = keeps_name ? nullptr : evaluate(e)) return known;
@@ -273,8 +279,10 @@ Value* FunctionLowering::variable_address(const clang::ValueDecl* decl, const Ex
   if (const auto* binding = dyn_cast<clang::BindingDecl>(decl))
     return address(binding->getBinding());
   const auto* function = dyn_cast<clang::FunctionDecl>(decl);
+  if (function && !has_object(function) && (is_on_host() || unit_.types.is_nameable(decl)))
+    return unit_.dispatchers.address_of(b_, *function, unit_.types.address_of(e->getType()));
   if (!unit_.types.is_nameable(decl) || isa<clang::VarTemplateSpecializationDecl>(decl) ||
-      !isa<clang::VarDecl, clang::FunctionDecl>(decl) || (function && has_object(function))) {
+      !isa<clang::VarDecl>(decl)) {
     const auto* variable = dyn_cast<clang::VarDecl>(decl);
     if (!variable || !variable->isUsableInConstantExpressions(unit_.context) ||
         !variable->getAnyInitializer())
@@ -283,13 +291,13 @@ Value* FunctionLowering::variable_address(const clang::ValueDecl* decl, const Ex
   }
   Op* op = b_.make(OpKind::Global, {}, unit_.types.address_of(e->getType()));
   op->text = unit_.types.qualified_name(decl);
-  if (const auto* arguments = function ? function->getTemplateSpecializationArgs() : nullptr;
-      arguments && !in_library(function))
-    op->text += "<" + unit_.types.spell(clang::TemplateArgument(arguments->asArray())) + ">";
   return op->result();
 }
 
 Value* FunctionLowering::member_address(Value* object, const clang::FieldDecl* field) {
+  if (object->pointee()->is_modelled)
+    throw InputError(b_.location, "cannot differentiate this use of '" + field->getParent()->getNameAsString() + "'");
+  function_.reads_factors |= object->pointee()->is_factorization && looks_at_factors(declaration_, *field);
   if (!object->pointee()->is_record()) {
     if (object->pointee()->is_descriptor())
       throw InputError(b_.location,
@@ -308,6 +316,8 @@ Value* FunctionLowering::member_address(Value* object, const clang::FieldDecl* f
 Value* FunctionLowering::to_base(Value* object, const clang::CastExpr& e) {
   QualType from = e.getSubExpr()->getType();
   if (from->isPointerType()) from = from->getPointeeType();
+  if (object->pointee()->is_modelled)
+    refuse(&e, "this use of '" + from->getAsCXXRecordDecl()->getNameAsString() + "'");
   for (const clang::CXXBaseSpecifier* base : e.path()) {
     object = object->pointee()->is_record()
                  ? b_.field(object,
@@ -345,6 +355,8 @@ Value* FunctionLowering::cast_value(const clang::CastExpr& e) {
     case clang::CK_DerivedToBase:
     case clang::CK_UncheckedDerivedToBase:
       return to_base(value(operand), e);
+    case clang::CK_Dynamic:
+      return checked_downcast(e);
     case clang::CK_LValueToRValueBitCast:
       if (!type_of(operand)->is_scalar()) refuse(&e, "a bit_cast of an object");
       return b_.pure(OpKind::Bitcast, {read(operand)}, type);
@@ -372,6 +384,8 @@ Value* FunctionLowering::cast_address(const clang::CastExpr& e) {
     case clang::CK_DerivedToBase:
     case clang::CK_UncheckedDerivedToBase:
       return to_base(address(e.getSubExpr()), e);
+    case clang::CK_Dynamic:
+      return checked_downcast(e);
     case clang::CK_BaseToDerived:
     case clang::CK_LValueBitCast:
       return b_.cast(address(e.getSubExpr()), unit_.types.address_of(e.getType()));

@@ -61,19 +61,36 @@ Function& Lowering::function(const clang::FunctionDecl* definition) {
                                              types.lower(definition->getReturnType()), failure);
     }
   }
+  if (is_new) dispatchers.update();
   if (lowered.failure) throw InputError(*lowered.failure);
   return lowered.function;
+}
+
+Function& Lowering::caller_of(const clang::FunctionDecl* target) {
+  const auto [entry, is_new] = callers_.try_emplace(target->getCanonicalDecl());
+  Function& caller = entry->second;
+  if (!is_new) return caller;
+  try {
+    FunctionLowering lowering(*this, *target, caller);
+    llvm::isa<clang::CXXDestructorDecl>(target) ? lowering.lower_as_delete() : lowering.lower_as_call();
+  } catch (const InputError& failure) {
+    FunctionLowering::replace_with_refusal(caller, types.lower(target->getReturnType()), failure);
+  }
+  caller.never_inline = false;
+  return caller;
+}
+
+Function& Lowering::deleter_of(const clang::CXXRecordDecl& record) {
+  return caller_of(sema.LookupDestructor(const_cast<clang::CXXRecordDecl*>(&record)));
 }
 
 FunctionLowering::FunctionLowering(Lowering& unit, const clang::FunctionDecl& declaration,
                                    Function& function)
     : unit_(unit), declaration_(declaration), function_(function), b_(function.body) {
   function.name = identifier_for(declaration);
-  function.in_library = in_library(&declaration);
-  function.replaces_call = llvm::any_of(
-      declaration.specific_attrs<clang::AnnotateAttr>(),
-      [](const auto* mark) { return mark->getAnnotation() == "adjoin_replaces_call"; });
-  function.never_inline = declaration.hasAttr<clang::NoInlineAttr>();
+  function.in_library = in_library(&declaration) || is_third_party(&declaration);
+  function.replaces_call = has_mark(&declaration, "adjoin_replaces_call");
+  function.never_inline = declaration.hasAttr<clang::NoInlineAttr>() && !in_eigen(&declaration);
   b_.location = function.location = at(declaration.getLocation());
   if (has_object(&declaration)) {
     const QualType type = llvm::cast<clang::CXXMethodDecl>(declaration).getThisType();
@@ -117,6 +134,15 @@ void FunctionLowering::lower_body() {
   if (const auto* destructor = llvm::dyn_cast<clang::CXXDestructorDecl>(&declaration_))
     destroy_parts(object, *destructor->getParent());
   if (result_ && result_->op) function_.body.yield()->add_operand(b_.load(result_));
+  check_virtual_calls_of_part();
+}
+
+void FunctionLowering::lower_as_delete() {
+  const auto& destructor = llvm::cast<clang::CXXDestructorDecl>(declaration_);
+  const clang::FunctionDecl* release = destructor.getOperatorDelete();
+  if (release && !release->isReplaceableGlobalAllocationFunction())
+    throw InputError(b_.location, "cannot differentiate 'delete' with an allocator of its own");
+  delete_object(this_, destructor.getFunctionObjectParameterType(), false);
 }
 
 void FunctionLowering::lower_as_result(const Expr* value) {
@@ -181,8 +207,9 @@ void FunctionLowering::bind_captures() {
 
 void FunctionLowering::lower_initializers(const clang::CXXConstructorDecl& constructor) {
   const clang::CXXRecordDecl* record = constructor.getParent();
-  if (record->isPolymorphic())
-    refuse(constructor.getBody(), "the constructor of a class with virtual functions");
+  if (record->isPolymorphic() && !knows_classes_of(*record))
+    refuse(constructor.getBody(), "the constructor of this class with virtual functions");
+  if (this_->pointee()->is_modelled) refuse(constructor.getBody(), "this constructor of a library class");
   if (!this_->pointee()->is_record() && constructor.getNumCtorInitializers() > 0)
     refuse(constructor.getBody(), "this constructor of a library class");
   for (const clang::CXXCtorInitializer* initializer : constructor.inits()) {
@@ -199,6 +226,11 @@ void FunctionLowering::lower_initializers(const clang::CXXConstructorDecl& const
     }
     const llvm::SaveAndRestore object(initialized_object_, this_);
     initialize(target, e);
+    // The real constructor of a part would leave the object with the part's virtual table.
+    if (const Op* last = b_.position()->preceding(); initializer->isBaseInitializer() && last &&
+        last->is(OpKind::Opaque) && llvm::is_contained(last->operands(), target) &&
+        QualType(initializer->getBaseClass(), 0)->getAsCXXRecordDecl()->isPolymorphic())
+      refuse(e, "a base class with virtual functions whose constructor Adjoin cannot look into");
     run_cleanups(0);
   }
 }

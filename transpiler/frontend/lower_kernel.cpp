@@ -8,10 +8,6 @@
 namespace adjoin {
 namespace {
 
-bool is_one_of(llvm::StringRef name, std::initializer_list<llvm::StringRef> names) {
-  return llvm::is_contained(names, name);
-}
-
 Value* active_lanes(const Builder& builder) {
   auto external = std::make_shared<External>();
   external->text = "__activemask()";

@@ -174,7 +174,7 @@ void FunctionLowering::construct(Value* target, const clang::CXXConstructExpr& e
     return static_cast<void>(b_.store(target, descriptor(&e, target->pointee())));
   const clang::CXXConstructorDecl* constructor = e.getConstructor();
   if (!target->pointee()->is_opaque()) {
-    if (e.requiresZeroInitialization()) clear(target);
+    if (e.requiresZeroInitialization() && !target->pointee()->is_modelled) clear(target);
     if (constructor->isTrivial()) {
       if (constructor->isCopyOrMoveConstructor()) copy(target, address(e.getArg(0)));
       return;
@@ -253,10 +253,12 @@ void FunctionLowering::destroy(Value* object, QualType type) {
   clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
   const clang::CXXDestructorDecl* destructor = unit_.sema.LookupDestructor(record);
   std::optional<InputError> failure;
-  if (lowered->is_record() && !record->isPolymorphic()) {
-    if (!destructor->isUserProvided()) return destroy_parts(object, *record);
+  const clang::FunctionDecl* model = unit_.model_for(destructor).function;
+  if (model || lowered->is_record()) {
+    if (!model && lowered->is_modelled) return;
+    if (!model && !destructor->isUserProvided()) return destroy_parts(object, *record);
     try {
-      if (const clang::FunctionDecl* definition = unit_.definition_of(destructor)) {
+      if (const clang::FunctionDecl* definition = unit_.definition_of(model ? model : destructor)) {
         Function& callee = unit_.function(definition);
         b_.make(OpKind::Call, {object})->callee = &callee;
         function_.replaces_call |= callee.replaces_call;
@@ -267,8 +269,9 @@ void FunctionLowering::destroy(Value* object, QualType type) {
       failure = error;
     }
   }
+  const bool is_virtual_part = record->isPolymorphic() && is_field(object, Field::Access::Base);
   External external;
-  external.text = "std::destroy_at($0)";
+  external.text = is_virtual_part ? "$*0." + lowered->name + "::" + destructor->getNameAsString()+ "()" : "std::destroy_at($0)";
   external.operand_types = {pointer_to(lowered)};
   external.inactive = in_library(record);
   external.destructor =
@@ -369,15 +372,22 @@ void FunctionLowering::lower_delete(const clang::CXXDeleteExpr& e) {
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
   const Type* lowered = unit_.types.lower(type);
   const bool is_simple = lowered->cleans_itself || !type.isDestructedType();
+  const clang::CXXDestructorDecl* destructor = record ? record->getDestructor() : nullptr;
+  const bool is_virtual = !e.isArrayForm() && destructor && destructor->isVirtual() && !record->isEffectivelyFinal();
   if (!e.getOperatorDelete()->isReplaceableGlobalAllocationFunction() || lowered->is_opaque() ||
-      (!is_simple && (e.isArrayForm() || record->isPolymorphic())))
+      (!is_simple && e.isArrayForm()) || (is_virtual && !knows_classes_of(*record)))
     refuse(&e, "'delete' for this type; use std::vector");
   Value* pointer = value(e.getArgument());
+  is_virtual ? virtual_delete(pointer, *destructor) : delete_object(pointer, type, e.isArrayForm());
+}
+
+void FunctionLowering::delete_object(Value* pointer, QualType type, bool is_array) {
+  const bool is_simple = pointer->pointee()->cleans_itself || !type.isDestructedType();
   if (!is_simple) {
     const Op* check = b_.make_if(convert(pointer, bool_type()));
     within(*check->regions[0], [&] { destroy(pointer, type); });
   }
-  b_.make(OpKind::Free, {pointer})->text = e.isArrayForm() ? "delete[]"
+  b_.make(OpKind::Free, {pointer})->text = is_array ? "delete[]"
                                            : is_simple     ? "delete"
                                                            : "operator delete";
 }

@@ -13,6 +13,10 @@ bool is_runtime(const clang::FunctionDecl* function) {
          llvm::StringRef(space->getQualifiedNameAsString()).starts_with("adjoin");
 }
 
+OpKind vector_change(llvm::StringRef name) {
+  return name == "undo" ? OpKind::VectorUndo : name == "reserve" ? OpKind::VectorReserve : OpKind::VectorResize;
+}
+
 }  // namespace
 
 /// Declares a Tape, a Cache or a Blank as the memory that it stands for.
@@ -54,6 +58,13 @@ std::optional<Value*> FunctionLowering::runtime_member(const CallSite& site) {
   }
 
   const clang::CXXRecordDecl* owner = llvm::cast<clang::CXXMethodDecl>(site.callee)->getParent();
+  if (const auto* raw = llvm::dyn_cast<clang::CXXConstructExpr>(site.object_expression->IgnoreCasts()->IgnoreImplicit());
+      raw && is_runtime(owner, "Raw")) {
+    Values operands = {address(raw->getArg(0))};
+    for (const Expr* argument : site.arguments) operands.push_back(either(argument));
+    b_.make(vector_change(name), operands);
+    return nullptr;
+  }
   const bool allocates = name.starts_with("allocate");
   if ((!storage && !is_runtime(owner, "Tape")) || (name != "push" && name != "pop" && !allocates))
     return std::nullopt;
@@ -85,6 +96,23 @@ Value* FunctionLowering::keep_overlap_check(const Expr* call) {
   return nullptr;
 }
 
+/// The functions in `adjoin::parts` that take the class which has the part.
+std::optional<Value*> FunctionLowering::runtime_part(const CallSite& site) {
+  llvm::StringRef name = site.callee->getName();
+  const bool sets = name.consume_front("set_");
+  const auto is_wanted = [&](const Field& field) {
+    if (name != "reference") return name == field.name;
+    return field.access == Field::Access::Reference &&
+           field.offset == site.callee->getTemplateSpecializationArgs()->get(1).getAsIntegral().getZExtValue();
+  };
+  const Type* owner = type_of(site.arguments[0]);
+  const auto field = llvm::find_if(owner->fields, is_wanted);
+  if (field == owner->fields.end()) return std::nullopt;
+  Value* part = b_.field(address(site.arguments[0]), field - owner->fields.begin());
+  if (sets) b_.store(part, value(site.arguments[1]));
+  return sets ? nullptr : site.expression->isGLValue() ? part : b_.load(part);
+}
+
 std::optional<Value*> FunctionLowering::runtime_function(const CallSite& site) {
   if (!is_runtime(site.callee)) return std::nullopt;
   const llvm::StringRef name = site.callee->getName();
@@ -95,11 +123,13 @@ std::optional<Value*> FunctionLowering::runtime_function(const CallSite& site) {
     return b_.make(kind, operands, result);
   };
 
-  if (site.callee->getQualifiedNameAsString() == "adjoin::parts::" + name.str()) {
-    const std::vector<Field>& fields = type_of(site.arguments[0])->fields;
-    for (const auto& [i, field] : llvm::enumerate(fields))
-      if (field.access == Field::Access::Accessor && name == field.name)
-        return b_.field(address(site.arguments[0]), i);
+  if (site.callee->getQualifiedNameAsString() == "adjoin::parts::" + name.str())
+    if (const auto part = runtime_part(site)) return part;
+  if (name == "static_local") {
+    Op* op = b_.make(OpKind::Global, {}, pointer_to(result));
+    const auto number = site.callee->getTemplateSpecializationArgs()->get(1).getAsIntegral();
+    op->text = "adjoin::static_local<" + spell(result) + ", " + std::to_string(number.getZExtValue()) + ">()";
+    return op->result();
   }
   if (name == "check_separate") return keep_overlap_check(site.expression);
   if (name == "stop_gradient" && result->is_scalar()) return make(OpKind::StopGradient)->result();
@@ -122,9 +152,7 @@ std::optional<Value*> FunctionLowering::runtime_function(const CallSite& site) {
   const bool is_public = site.callee->getQualifiedNameAsString() == "adjoin::" + name.str();
   if (name == "set_vector_size" ||
       (is_public && llvm::is_contained({"resize", "reserve", "undo"}, name))) {
-    make(name == "undo"      ? OpKind::VectorUndo
-         : name == "reserve" ? OpKind::VectorReserve
-                             : OpKind::VectorResize);
+    make(vector_change(name));
     return nullptr;
   }
   return std::nullopt;

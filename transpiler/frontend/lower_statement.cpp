@@ -75,43 +75,36 @@ bool steps_own_counters(const Stmt* loop, const clang::Expr* step) {
          !target->getDecl()->getType()->isReferenceType();
 }
 
-/// Compilers build a local that is always the one returned in the result's place, with no copy.
-bool is_built_in_result(const clang::VarDecl* variable) {
-  return variable && variable->isNRVOVariable() && variable->getType()->isRecordType();
+llvm::SmallVector<const clang::LabelDecl*> labels_of(const Stmt* s) {
+  llvm::SmallVector<const clang::LabelDecl*> labels;
+  for (; const auto* label = llvm::dyn_cast_or_null<clang::LabelStmt>(s); s = label->getSubStmt())
+    labels.push_back(label->getDecl());
+  return labels;
 }
 
-bool is_mathematical(clang::QualType result) {
-  const clang::CXXRecordDecl* record = result->getAsCXXRecordDecl();
-  return result->isFloatingType() || is_std(record, "complex") || is_runtime(record, "Tensor");
+bool jumps_to(const Stmt* s, llvm::ArrayRef<const clang::LabelDecl*> labels) {
+  if (const auto* jump = llvm::dyn_cast_or_null<clang::GotoStmt>(s))
+    return llvm::is_contained(labels, jump->getLabel());
+  return s && llvm::any_of(s->children(), [&](const Stmt* part) { return jumps_to(part, labels); });
 }
 
-/// Whether evaluating `s` again is sure to give the same, as for `std::acos(-1.0)`.
-bool is_repeatable(const Stmt* s) {
-  if (!s) return true;
-  if (isa<clang::CXXThisExpr, clang::CXXNewExpr, clang::LambdaExpr>(s)) return false;
-  if (const auto* made = dyn_cast<clang::CXXConstructExpr>(s);
-      made && !in_library(made->getConstructor()))
-    return false;
-  if (const auto* name = dyn_cast<clang::DeclRefExpr>(s)) {
-    const clang::ValueDecl* decl = name->getDecl();
-    const auto* variable = dyn_cast<clang::VarDecl>(decl);
-    const auto* function = dyn_cast<clang::FunctionDecl>(decl);
-    const clang::ASTContext& context = decl->getASTContext();
-    if (variable && !(variable->isUsableInConstantExpressions(context) ||
-                      (variable->hasGlobalStorage() && variable->getType().isConstant(context))))
-      return false;
-    if (function && !function->isConstexpr() &&
-        !(in_library(function) && is_mathematical(function->getReturnType()) &&
-          function->getNumParams() > 0))
-      return false;
+/// The furthest of `statements` that the first may jump to, or that one jumped over may; else 0.
+std::size_t landing_of(llvm::ArrayRef<const Stmt*> statements) {
+  std::size_t landing = 0;
+  for (std::size_t i = 1; i < statements.size(); ++i) {
+    const auto labels = labels_of(statements[i]);
+    if (!labels.empty() && llvm::any_of(statements.take_front(std::max<std::size_t>(landing, 1)),
+                                        [&](const Stmt* s) { return jumps_to(s, labels); }))
+      landing = i;
   }
-  return llvm::all_of(s->children(), is_repeatable);
+  return landing;
 }
 
 std::string describe(const Stmt* s) {
   if (isa<clang::AsmStmt>(s)) return "inline assembly";
   if (isa<clang::CXXTryStmt>(s)) return "a 'try' block; exceptions may only pass through";
-  if (isa<clang::GotoStmt, clang::IndirectGotoStmt, clang::LabelStmt>(s)) return "'goto'";
+  if (isa<clang::GotoStmt, clang::IndirectGotoStmt>(s))
+    return "a 'goto' that goes back, or into a block; write a loop or a branch";
   if (isa<clang::SwitchCase>(s)) return "a 'case' label inside a nested statement";
   if (llvm::StringRef(s->getStmtClassName()).starts_with("OMP")) return "an OpenMP directive";
   return std::string("this kind of statement (") + s->getStmtClassName() + ")";
@@ -166,6 +159,13 @@ FunctionLowering::Exits FunctionLowering::statement_in_full(const Stmt* s) {
       return lower_return(*cast<clang::ReturnStmt>(s));
     case Stmt::BreakStmtClass:
       return jump(break_flag_);
+    case Stmt::LabelStmtClass:
+      return statement(cast<clang::LabelStmt>(s)->getSubStmt());
+    case Stmt::GotoStmtClass: {
+      Value* flag = labels_.lookup(cast<clang::GotoStmt>(s)->getLabel());
+      if (!flag) refuse(s, describe(s));
+      return jump(flag);
+    }
     case Stmt::ContinueStmtClass:
       return jump(continue_flag_);
     case Stmt::WhileStmtClass: {
@@ -199,12 +199,15 @@ FunctionLowering::Exits FunctionLowering::sequence(llvm::ArrayRef<const Stmt*> s
   Exits all;
   while (!statements.empty() && !all.always) {
     const Stmt* s = statements.front();
-    statements = statements.drop_front();
+    const auto skipped = statements.take_front(landing_of(statements));
+    statements = statements.drop_front(std::max<std::size_t>(skipped.size(), 1));
     const auto* guard = llvm::dyn_cast_or_null<clang::IfStmt>(s);
     Exits exits;
-    // After `if (c) return;` the rest is simply the else branch, and needs no flag.
-    if (guard && !guard->getElse() && !guard->getInit() && !guard->getConditionVariable() &&
+    if (!skipped.empty()) {
+      exits = skippable(skipped, statements.front());
+    } else if (guard && !guard->getElse() && !guard->getInit() && !guard->getConditionVariable() &&
         always_jumps(guard->getThen())) {
+      // After `if (c) return;` the rest is simply the else branch, and needs no flag.
       const llvm::SaveAndRestore quoted(statement_,
                                         locate(unit_.context, s->getBeginLoc(), head_of(s)));
       b_.location = at(s->getBeginLoc());
@@ -219,6 +222,19 @@ FunctionLowering::Exits FunctionLowering::sequence(llvm::ArrayRef<const Stmt*> s
   }
   run_cleanups(outer);
   return all;
+}
+
+/// Statements from which a `goto` may jump to the labels of the one that follows them.
+FunctionLowering::Exits FunctionLowering::skippable(llvm::ArrayRef<const Stmt*> statements,
+                                                    const Stmt* landing) {
+  declare_ahead(statements);
+  Value* flag = new_flag(cast<clang::LabelStmt>(landing)->getName());
+  for (const clang::LabelDecl* label : labels_of(landing)) labels_[label] = flag;
+  Exits exits = sequence(statements);
+  for (const clang::LabelDecl* label : labels_of(landing)) labels_.erase(label);
+  exits.flags.remove(flag);
+  exits.always = false;
+  return exits;
 }
 
 FunctionLowering::Exits FunctionLowering::branch(const clang::IfStmt& s,
@@ -310,12 +326,7 @@ FunctionLowering::Exits FunctionLowering::lower_switch(const clang::SwitchStmt& 
 
   const llvm::SaveAndRestore done(break_flag_, new_flag("done"));
   const llvm::SaveAndRestore builder(b_);
-  // A case may use a variable whose declaration it has jumped over.
-  for (const Stmt* part : statements)
-    if (const auto* declarations = dyn_cast<clang::DeclStmt>(part))
-      for (const clang::Decl* decl : declarations->decls())
-        if (const auto* variable = dyn_cast<clang::VarDecl>(decl); variable && !variable->hasInit())
-          declare(*variable);
+  declare_ahead(statements);
   const auto declared = variables_;
   Exits exits;
   const auto enter = [&](std::size_t first) {
@@ -363,56 +374,6 @@ Value* FunctionLowering::none_of(const Exits& exits) {
   Value* none = boolean(true);
   for (Value* flag : exits.flags) none = b_.binary(OpKind::And, none, b_.negate(b_.load(flag)));
   return none;
-}
-
-void FunctionLowering::declare(const clang::VarDecl& variable) {
-  if (declare_shared(variable) || variable.hasExternalStorage() || declare_storage(variable))
-    return;
-  const QualType type = variable.getType();
-  const Expr* e = variable.getInit();
-  const bool is_constant = unit_.context.getBaseElementType(type).isConstQualified() &&
-                           (variable.hasConstantInitialization() || is_repeatable(e));
-  // A static constant becomes an ordinary local, whose address must not outlive the call.
-  const Type* result = unit_.types.lower(declaration_.getReturnType());
-  const bool may_escape = contains(result, Type::Kind::Pointer) && variable.isUsed();
-  if (variable.isStaticLocal() && (!is_constant || may_escape)) {
-    throw InputError(at(variable.getLocation()),
-                     "cannot differentiate a function with the static variable '" +
-                         variable.getNameAsString() + "'",
-                     {{nullptr, "pass it as a parameter, or declare it outside the function"}});
-  }
-  const std::string name = variable.isImplicit() ? "" : variable.getNameAsString();
-  const std::size_t outer = cleanups_.size();
-  Value* object = nullptr;
-  if (type->isReferenceType()) {
-    object = or_opaque(e, nullptr, [&] { return address(e); });
-    if (object->op && object->name.empty()) object->name = name;
-  } else if (const auto* array = unit_.context.getAsVariableArrayType(type)) {
-    if (array->getElementType()->isVariablyModifiedType() ||
-        !array->getElementType().isTrivialType(unit_.context))
-      refuse(array->getSizeExpr(), "this variable-length array; use std::vector");
-    const Type* pointer = pointer_to(unit_.types.lower(array->getElementType()));
-    object = b_.make(OpKind::Local, {value(array->getSizeExpr())}, pointer)->result();
-    object->name = name;
-  } else {
-    if (!e && variables_.contains(&variable)) return;
-    object = is_built_in_result(&variable) ? result_ : b_.local(unit_.types.lower(type), name);
-    object->declared = !function_.in_library && !name.empty();
-    variables_[&variable] = object;
-    if (e) {
-      or_opaque(e, object, [&]() -> Value* {
-        initialize(object, e);
-        return nullptr;
-      });
-    }
-  }
-  variables_[&variable] = object;
-  run_cleanups(outer);
-  llvm::append_range(cleanups_, std::exchange(extended_, {}));
-  if (!type->isReferenceType() && object != result_) destroy_later(object, type);
-  if (const auto* decomposition = dyn_cast<clang::DecompositionDecl>(&variable))
-    for (const clang::BindingDecl* binding : decomposition->bindings())
-      if (const clang::VarDecl* holder = binding->getHoldingVar()) declare(*holder);
 }
 
 }  // namespace adjoin

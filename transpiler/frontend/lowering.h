@@ -10,6 +10,7 @@
 #include <map>
 
 #include "transpiler/frontend/annotations.h"
+#include "transpiler/frontend/dispatch.h"
 #include "transpiler/frontend/source_locations.h"
 #include "transpiler/frontend/type_lowering.h"
 #include "transpiler/ir/builder.h"
@@ -37,12 +38,23 @@ class Lowering {
   /// The name of a library function without decoration: `sin` for `sinf` and `__builtin_sin`.
   std::string library_name(const clang::FunctionDecl* function) const;
   const Rule* rule_for(const clang::FunctionDecl* function);
-  /// The function in `rules/` that stands in for the body of a library function, if there is one.
-  const clang::FunctionDecl* model_for(const clang::FunctionDecl* function);
+  /// A function in `rules/` that stands in for the body of a library function. It takes the object,
+  /// or else may take a null pointer to a type that the arguments do not show, and then those.
+  struct Model {
+    const clang::FunctionDecl* function = nullptr;
+    const Type* tag = nullptr;
+  };
+  /// `owner` is the class of the object, if that is not the function's own.
+  Model model_for(const clang::FunctionDecl* function, clang::QualType owner = {});
+  /// A function that calls `target` directly.
+  Function& caller_of(const clang::FunctionDecl* target);
+  /// A function that deletes an object of exactly this class.
+  Function& deleter_of(const clang::CXXRecordDecl& record);
 
   clang::Sema& sema;
   clang::ASTContext& context;
   TypeLowering types;
+  Dispatchers dispatchers{*this, context};
 
  private:
   struct Lowered {
@@ -61,7 +73,7 @@ class Lowering {
   std::map<const clang::FunctionDecl*, Rule> rules_;  // By the function that they are for.
   std::map<const DerivativeAnnotation*, Request> requests_;
   std::map<const DerivativeAnnotation*, InputError> failures_;
-  std::map<const clang::FunctionDecl*, Function> declared_;
+  std::map<const clang::FunctionDecl*, Function> declared_, callers_;
   std::deque<Function> helpers_;
 };
 
@@ -69,6 +81,21 @@ inline bool has_object(const clang::FunctionDecl* function) {
   const auto* method = llvm::dyn_cast<clang::CXXMethodDecl>(function);
   return method && method->isImplicitObjectMemberFunction();
 }
+
+inline bool is_one_of(llvm::StringRef name, std::initializer_list<llvm::StringRef> names) {
+  return llvm::is_contained(names, name);
+}
+
+/// The functions of this name in a namespace.
+clang::UnresolvedSet<4> find_in(clang::ASTContext& context, std::initializer_list<llvm::StringRef> path,
+                                const std::string& name);
+/// Compilers build a local that is always the one returned in the result's place, with no copy.
+inline bool is_built_in_result(const clang::VarDecl* variable) {
+  return variable && variable->isNRVOVariable() && variable->getType()->isRecordType();
+}
+
+/// Whether its name alone does not pick it.
+bool is_overloaded(const clang::FunctionDecl* function);
 
 /// Lowers one function's body. Every variable becomes memory; `promote_locals` makes values of
 /// them.
@@ -81,6 +108,8 @@ class FunctionLowering {
   void lower_as_result(const clang::Expr* value);
   /// Makes the function call its own declaration, as other code would.
   void lower_as_call();
+  /// Makes the function delete the object of its own declaration, a destructor.
+  void lower_as_delete();
   /// Leaves a body that refuses to be differentiated or printed.
   static void replace_with_refusal(Function& function, const Type* result,
                                    const InputError& failure);
@@ -126,6 +155,7 @@ class FunctionLowering {
   Exits statement(const Stmt* s);
   Exits statement_in_full(const Stmt* s);
   Exits sequence(llvm::ArrayRef<const Stmt*> statements);
+  Exits skippable(llvm::ArrayRef<const Stmt*> statements, const Stmt* landing);
   Exits branch(const clang::IfStmt& s, llvm::ArrayRef<const Stmt*> rest);
   Exits loop(const Stmt* s, const Expr* condition, const Stmt* variable,
              llvm::ArrayRef<const Stmt*> body, const Expr* step);
@@ -134,7 +164,11 @@ class FunctionLowering {
   Exits jump(Value* flag);
   Value* new_flag(const char* name);
   Value* none_of(const Exits& exits);
+
+  // lower_variable.cpp
   void declare(const clang::VarDecl& variable);
+  void declare_ahead(llvm::ArrayRef<const Stmt*> statements);
+  bool declare_static(const clang::VarDecl& variable);
 
   // lower_expression.cpp
   Value* value(const Expr* e);    // Of a scalar or void prvalue.
@@ -174,20 +208,37 @@ class FunctionLowering {
   void run_cleanups(std::size_t down_to);
   Value* lower_new(const clang::CXXNewExpr& e);
   void lower_delete(const clang::CXXDeleteExpr& e);
+  void delete_object(Value* pointer, QualType type, bool is_array);
 
   // lower_call.cpp
   Value* call(const clang::CallExpr& e, Value* destination = nullptr);
   Value* call(CallSite site);
-  std::optional<Value*> intrinsic(const CallSite& site);
   Values lower_arguments(const CallSite& site, bool scalars_by_value, External& external);
   Value* finish_call(const CallSite& site, Op* op);
   Value* opaque_call(const CallSite& site, const InputError* failure);
+  void forget_spelling_if_copies_show(const CallSite& site, Op& call) const;
+  bool adapt_to_model(const Lowering::Model& model, const CallSite& site, Values& operands);
+
+  // lower_intrinsic.cpp
+  std::optional<Value*> intrinsic(const CallSite& site);
+  std::optional<Value*> member_intrinsic(const CallSite& site);
+  std::optional<Value*> model_intrinsic(const CallSite& site);
+
+  // lower_dispatch.cpp
+  bool is_on_host() const;
+  bool knows_classes_of(const clang::CXXRecordDecl& record) const;
+  const clang::CXXMethodDecl* sure_target(const clang::CallExpr& e, const CallSite& site) const;
+  Value* virtual_call(const CallSite& site);
   Value* indirect_call(const clang::CallExpr& e, Value* destination);
+  void virtual_delete(Value* pointer, const clang::CXXDestructorDecl& destructor);
+  Value* checked_downcast(const clang::CastExpr& e);
+  void check_virtual_calls_of_part();
 
   // lower_runtime.cpp
   bool declare_storage(const clang::VarDecl& variable);
   std::optional<Value*> runtime_member(const CallSite& site);
   std::optional<Value*> runtime_function(const CallSite& site);
+  std::optional<Value*> runtime_part(const CallSite& site);
   Value* keep_overlap_check(const Expr* call);
 
   // lower_descriptor.cpp
@@ -240,6 +291,7 @@ class FunctionLowering {
   llvm::DenseMap<const clang::ValueDecl*, Value*> variables_;  // Their addresses.
   llvm::DenseMap<const clang::ValueDecl*, Value*> storage_;    // What a Cache or a Blank holds.
   llvm::DenseMap<const clang::OpaqueValueExpr*, Value*> bound_;
+  llvm::DenseMap<const clang::LabelDecl*, Value*> labels_;  // The flags of those that lie ahead.
   Value* this_ = nullptr;
   Value* initialized_object_ = nullptr;  // What `this` is in a default member initialiser.
   Value* array_index_ = nullptr;

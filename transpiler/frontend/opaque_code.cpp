@@ -115,7 +115,7 @@ Value* FunctionLowering::or_opaque(const Stmt* code, Value* destination,
     run_cleanups(cleanups);
     return result;
   } catch (const InputError& failure) {
-    if (function_.in_library || jumps_out(code)) throw;
+    if (in_library(&declaration_) || in_eigen(&declaration_) || jumps_out(code)) throw;
     b_ = builder;
     while (b_.position()->preceding() != last) b_.position()->preceding()->erase();
     cleanups_.erase(cleanups_.begin() + static_cast<std::ptrdiff_t>(cleanups), cleanups_.end());

@@ -41,6 +41,7 @@ class AnnotatedParse : public clang::SyntaxOnlyAction {
     preprocessor.AddPragmaHandler(pragma);
     auto* late_rules = new LateRules;
     preprocessor.AddPragmaHandler(late_rules);
+    preprocessor.AddPragmaHandler(new LateMacros);
     if (compiler.getLangOpts().CUDA)
       preprocessor.addPPCallbacks(hide_nvcc_from_system_headers(preprocessor));
     compiler.createSema(getTranslationUnitKind(), nullptr);

@@ -6,6 +6,7 @@
 #include <llvm/ADT/SmallPtrSet.h>
 
 #include "transpiler/frontend/type_lowering.h"
+#include "transpiler/frontend/source_locations.h"
 
 namespace adjoin {
 namespace {
@@ -58,10 +59,29 @@ QualType with_element(clang::Sema& sema, QualType type, QualType element,
                      is_sized ? size : clang::TemplateArgument(), at);
 }
 
+const clang::ClassTemplateSpecializationDecl* as_eigen_view(QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return is_eigen(record, "Map") || is_eigen(record, "Ref")
+             ? llvm::cast<clang::ClassTemplateSpecializationDecl>(record)
+             : nullptr;
+}
+
+QualType writable_view(clang::Sema& sema, const clang::ClassTemplateSpecializationDecl& view,
+                       clang::SourceLocation at) {
+  clang::TemplateArgumentListInfo arguments(at, at);
+  arguments.addArgument(sema.getTrivialTemplateArgumentLoc(type_argument(view).getUnqualifiedType(), {}, at));
+  arguments.addArgument(sema.getTrivialTemplateArgumentLoc(view.getTemplateArgs()[1], sema.Context.IntTy, at));
+  arguments.addArgument(sema.getTrivialTemplateArgumentLoc(view.getTemplateArgs()[2], {}, at));
+  return sema.CheckTemplateIdType(clang::ElaboratedTypeKeyword::None,
+                                  clang::TemplateName(view.getSpecializedTemplate()), at, arguments,
+                                  nullptr, /*ForNestedNameSpecifier=*/false);
+}
+
 /// Drops `const` at every level. Types that have none keep their spelling.
 QualType without_const(clang::Sema& sema, QualType type, clang::SourceLocation at) {
   clang::ASTContext& context = sema.Context;
   QualType result = type.getUnqualifiedType();
+  if (const auto* view = as_eigen_view(type)) result = writable_view(sema, *view, at);
   if (const QualType element = element_type(context, type); !element.isNull()) {
     const QualType plain = without_const(sema, element, at);
     if (!context.hasSameType(plain, element)) result = with_element(sema, type, plain, at);
@@ -86,7 +106,7 @@ class FloatingDataSearch {
     const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
     return llvm::any_of(record->fields(), [&](auto* field) { return finds(field->getType()); }) ||
            llvm::any_of(record->bases(), [&](auto& base) { return finds(base.getType()); }) ||
-           finds_in_arguments(*record);
+           finds_in_arguments(*record) || (record->isPolymorphic() && !in_library(record));
   }
 
  private:
@@ -163,7 +183,7 @@ QualType element_type(const clang::ASTContext& context, QualType type) {
 }
 
 bool is_view(QualType type) {
-  return type->isPointerType() || as_std(type, "span") ||
+  return type->isPointerType() || as_std(type, "span") || as_eigen_view(type) ||
          is_runtime(type->getAsCXXRecordDecl(), "TensorView");
 }
 
@@ -171,6 +191,7 @@ bool is_writable(QualType type) {
   if (is_mutable_reference(type)) return true;
   const QualType value = type.getNonReferenceType();
   if (!is_view(value)) return false;
+  if (const auto* view = as_eigen_view(value)) return !type_argument(*view).isConstQualified();
   const QualType element =
       value->isPointerType() ? value->getPointeeType() : type_argument(*as_container(value));
   return !element.isConstQualified() || is_writable(element);

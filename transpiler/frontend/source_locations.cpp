@@ -39,6 +39,13 @@ clang::SourceLocation decode(const Location& location) {
                                                             : 0);
 }
 
+const clang::NamespaceDecl* outermost_namespace(const clang::Decl* decl) {
+  const clang::NamespaceDecl* outermost = nullptr;
+  for (const clang::DeclContext* scope = decl->getDeclContext(); scope; scope = scope->getParent())
+    if (const auto* space = llvm::dyn_cast<clang::NamespaceDecl>(scope)) outermost = space;
+  return outermost;
+}
+
 }  // namespace
 
 void mark_as_library(clang::Decl* decl) {
@@ -51,11 +58,29 @@ bool is_marked_as_library(const clang::Decl* decl) {
   return mark && mark->getAnnotation() == library_mark;
 }
 
+bool in_eigen(const clang::Decl* decl) {
+  const clang::NamespaceDecl* outermost = outermost_namespace(decl);
+  return outermost && outermost->getName() == "Eigen";
+}
+
+bool is_third_party(const clang::Decl* decl) {
+  return in_eigen(decl) ||
+         decl->getASTContext().getSourceManager().isInSystemHeader(decl->getLocation());
+}
+
+bool is_model(const clang::Decl* decl) {
+  const auto* space =
+      llvm::dyn_cast<clang::NamespaceDecl>(decl->getDeclContext()->getEnclosingNamespaceContext());
+  return space && space->getName().ends_with("_model") && in_library(decl);
+}
+
+bool has_mark(const clang::Decl* decl, llvm::StringRef name) {
+  return llvm::any_of(decl->specific_attrs<clang::AnnotateAttr>(),
+                      [&](const auto* mark) { return mark->getAnnotation() == name; });
+}
+
 bool in_library(const clang::Decl* decl) {
-  const clang::NamespaceDecl* outermost = nullptr;
-  for (const clang::DeclContext* scope = decl->getDeclContext(); scope; scope = scope->getParent())
-    if (const auto* space = llvm::dyn_cast<clang::NamespaceDecl>(scope)) outermost = space;
-  if (outermost) {
+  if (const clang::NamespaceDecl* outermost = outermost_namespace(decl)) {
     const llvm::StringRef name = outermost->getName();
     return name == "std" || name == "__gnu_cxx" || name == "adjoin";
   }

@@ -29,13 +29,6 @@ std::string as_operator(clang::OverloadedOperatorKind kind, llvm::ArrayRef<std::
   return operands[0] + " " + symbol + " " + operands[1];
 }
 
-bool is_overloaded(const clang::FunctionDecl* callee) {
-  return callee->isTemplateInstantiation() || !callee->getDeclContext()
-                                                   ->getRedeclContext()
-                                                   ->lookup(callee->getDeclName())
-                                                   .isSingleResult();
-}
-
 /// One of CUDA's own functions. Their names may start with `__`, or mean something else in `std`.
 bool is_device_api(const clang::FunctionDecl* callee) {
   return in_library(callee) && callee->hasAttr<clang::CUDADeviceAttr>() &&
@@ -44,6 +37,13 @@ bool is_device_api(const clang::FunctionDecl* callee) {
 }
 
 }  // namespace
+
+bool is_overloaded(const clang::FunctionDecl* function) {
+  return function->isTemplateInstantiation() || !function->getDeclContext()
+                                                   ->getRedeclContext()
+                                                   ->lookup(function->getDeclName())
+                                                   .isSingleResult();
+}
 
 /// Fills in the text of a call whose operands `lower_arguments` has described. Returns false if
 /// code at the end of the file could not make the call.

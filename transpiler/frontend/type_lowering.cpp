@@ -21,12 +21,44 @@ bool is_public(clang::AccessSpecifier access) {
   return access == clang::AS_public || access == clang::AS_none;
 }
 
+/// The body of a function, or of the template that it would be made from.
+const clang::CompoundStmt* written_body(const clang::FunctionDecl& function) {
+  const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  return llvm::dyn_cast_or_null<clang::CompoundStmt>((pattern ? *pattern : function).getBody());
+}
+
+/// Eigen's copy constructors only copy.
 bool has_user_copy_or_destructor(const CXXRecordDecl& record) {
-  const clang::CXXDestructorDecl* destructor = record.getDestructor();
-  return (destructor && destructor->isUserProvided()) ||
+  if (const clang::CXXDestructorDecl* destructor = record.getDestructor();
+      destructor && destructor->isUserProvided()) {
+    const clang::CompoundStmt* body = written_body(*destructor);
+    if (!body || !body->body_empty()) return true;
+  }
+  return !in_eigen(&record) &&
          llvm::any_of(record.ctors(), [](const clang::CXXConstructorDecl* constructor) {
            return constructor->isCopyOrMoveConstructor() && constructor->isUserProvided();
          });
+}
+
+/// The name of a public function that does nothing but return the scalar `member`.
+std::string getter_of(const clang::FieldDecl& member) {
+  for (const clang::CXXMethodDecl* method : llvm::cast<CXXRecordDecl>(member.getParent())->methods()) {
+    const auto* body = llvm::dyn_cast_or_null<clang::CompoundStmt>(method->getBody());
+    if (!body || body->size() != 1 || !method->getIdentifier() || !method->isConst() ||
+        method->isVirtual() || method->getNumParams() != 0 || !is_public(method->getAccess()) ||
+        method->getRefQualifier() != clang::RQ_None || method->isDeprecated() ||
+        !member.getType()->isArithmeticType() ||
+        !clang::ASTContext::hasSameUnqualifiedType(method->getReturnType(), member.getType()) ||
+        member.getASTContext().getLangOpts().CUDA)
+      continue;
+    const auto* result = llvm::dyn_cast<clang::ReturnStmt>(body->body_front());
+    const auto* read =
+        result ? llvm::dyn_cast<clang::MemberExpr>(result->getRetValue()->IgnoreParenImpCasts())
+               : nullptr;
+    if (read && read->getMemberDecl() == &member && llvm::isa<clang::CXXThisExpr>(read->getBase()))
+      return method->getNameAsString();
+  }
+  return "";
 }
 
 const CXXRecordDecl* allocator_of(const CXXRecordDecl& vector) {
@@ -57,7 +89,8 @@ bool is_transparent(const CXXRecordDecl& record, const clang::SourceManager& sou
     return false;
   if (!in_library(&record) || record.isLambda()) return true;
   if (is_std(&record, "pair") || is_std(&record, "array") || is_std(&record, "tuple") ||
-      is_std(&record, "_Tuple_impl") || is_std(&record, "_Head_base"))
+      is_std(&record, "_Tuple_impl") || is_std(&record, "_Head_base") ||
+      is_std(&record, "valarray") || is_std(&record, "nullopt_t") || is_model(&record))
     return true;
   const llvm::StringRef header = sources.getFilename(sources.getFileLoc(record.getLocation()));
   for (const char* closed : {"random", "uniform_int", "chrono", "complex", "string_view", "atomic",
@@ -77,6 +110,17 @@ std::string with_usual_names(std::string text) {
     for (std::size_t at = text.find(full); at != std::string::npos; at = text.find(full, at))
       text.replace(at, full.size(), name);
   return text;
+}
+
+/// Whether the standard's own comparison, hash and allocator follow a map's key and value.
+bool has_default_arguments(const CXXRecordDecl& map) {
+  const auto arguments = llvm::cast<Specialization>(map).getTemplateArgs().asArray();
+  return llvm::all_of(arguments.drop_front(2), [&](const clang::TemplateArgument& argument) {
+    const CXXRecordDecl* given = argument.getAsType()->getAsCXXRecordDecl();
+    return is_std(given, "allocator") ||
+           ((is_std(given, "less") || is_std(given, "hash") || is_std(given, "equal_to")) &&
+            type_argument(*given) == type_argument(map));
+  });
 }
 
 bool may_hold_floats(QualType type, int depth = 0) {
@@ -130,7 +174,38 @@ const Type* TypeLowering::address_of(QualType type) {
 }
 
 const Type* TypeLowering::lower(QualType type) {
-  type = type.getCanonicalType();
+  if (std::exchange(is_lowering_, true)) return lower_canonical(type.getCanonicalType());
+  const std::size_t first = storage_.size();
+  const Type* lowered = lower_canonical(type.getCanonicalType());
+  while (!bases_.empty()) {
+    const auto [base, record] = bases_.back();
+    bases_.pop_back();
+    for (const CXXRecordDecl* derived : classes_of(*record))
+      if (derived != record) base->derived.push_back(lower(context_.getCanonicalTagType(derived)));
+  }
+  settle(first);
+  is_lowering_ = false;
+  return lowered;
+}
+
+/// A type that leads back to itself was described before all of its parts were.
+void TypeLowering::settle(std::size_t first) {
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (Type& type : llvm::drop_begin(storage_, first)) {
+      const auto before = std::tuple(type.is_plain, type.cleans_itself, type.relocates);
+      if (type.is_vector()) type.is_plain = type.cleans_itself &= type.element->cleans_itself;
+      if (type.is_tensor) continue;
+ for (const Field& field : type.fields) {
+        type.cleans_itself &= field.type->cleans_itself;
+        type.relocates &= field.type->relocates;
+        type.is_plain &= field.type->cleans_itself;
+      }
+      changed |= before != std::tuple(type.is_plain, type.cleans_itself, type.relocates);
+    }
+  }
+}
+
+const Type* TypeLowering::lower_canonical(QualType type) {
   if (type->isPointerType() || type->isReferenceType()) return address_of(type->getPointeeType());
   if (type->isNullPtrType()) return pointer_to(void_type());
   if (const auto* array = context_.getAsConstantArrayType(type))
@@ -146,6 +221,7 @@ const Type* TypeLowering::lower(QualType type) {
     if (!is_nameable(type)) return underlying;
     Type& lowered = add(type, Type::Kind::Int);
     lowered.is_enum = true;
+    if (lowered.name == "adjoin::Share") lowered.header = "adjoin/owners.h";
     for (const clang::EnumConstantDecl* enumerator : enumeration->enumerators()) {
       const bool is_member = enumeration->isScoped() || enumeration->getDeclContext()->isRecord();
       lowered.enumerators.emplace(enumerator->getInitVal().getExtValue(),
@@ -170,6 +246,7 @@ const Type* TypeLowering::lower(QualType type) {
   // A vector that is only ever named is never instantiated.
   if (const QualType element = vector_element(*record); !element.isNull())
     return lower_vector(type, element);
+  if (const Type* modelled = lower_modelled(type, *record)) return modelled;
   if (!record->hasDefinition() || !is_transparent(*record, context_.getSourceManager()))
     return lower_opaque(type);
   return lower_record(type, *record->getDefinition());
@@ -187,13 +264,19 @@ Type& TypeLowering::add(QualType type, Type::Kind kind) {
 
 const Type* TypeLowering::lower_opaque(QualType type) {
   Type& lowered = add(type, Type::Kind::Opaque);
-  if (type->isFunctionType() && !lowered.name.empty())
-    lowered.name = "adjoin::Same<" + lowered.name + ">";
-  lowered.cleans_itself = !type->isIncompleteType() && type.isTriviallyCopyableType(context_);
+  lowered.is_function = type->isFunctionType();
+  if (lowered.is_function)
+    lowered.name = "adjoin::Same<" + (lowered.name.empty() ? "void()" : lowered.name) + ">";
+  lowered.relocates = lowered.cleans_itself =
+      !type->isIncompleteType() && type.isTriviallyCopyableType(context_);
   lowered.is_plain = lowered.cleans_itself && type.isTrivialType(context_);
   lowered.hides_floats = may_hold_floats(type);
   lowered.is_library_secret = type->isIncompleteType() && type->isRecordType() &&
                               is_marked_as_library(type->getAsRecordDecl());
+  lowered.is_cursor = is_map_iterator(type->getAsCXXRecordDecl());
+  lowered.hides_floats &= !lowered.is_cursor;
+  if (is_map(type->getAsCXXRecordDecl()) && !lowered.name.empty())
+    lowered.entry = entry_of(*type->getAsCXXRecordDecl());
   return &lowered;
 }
 
@@ -202,7 +285,9 @@ const Type* TypeLowering::lower_vector(QualType type, QualType element) {
   // The element may contain this very vector.
   if (const Type* known = lowered_.lookup(type.getTypePtr())) return known;
   const bool is_usable = lowered_element->cleans_itself ||
-                         (lowered_element->is_record() && !lowered_element->is_mirror);
+                         (lowered_element->is_record() &&
+                          (!lowered_element->is_mirror || lowered_element->relocates)) ||
+                         lowered_element->is_vector();
   if (!is_usable) return lower_opaque(type);
   Type& lowered = add(type, Type::Kind::Vector);
   // If its elements run code of their own when they come and go, only the library may resize it.
@@ -236,7 +321,7 @@ const Type* TypeLowering::lower_tensor(QualType type, const CXXRecordDecl& recor
   return &lowered;
 }
 
-const Type* TypeLowering::lower_record(QualType type, const CXXRecordDecl& record) {
+Type& TypeLowering::add_record(QualType type, const CXXRecordDecl& record) {
   Type& lowered = add(type, Type::Kind::Record);
   if (lowered.name.empty()) {
     lowered.is_mirror = true;
@@ -245,7 +330,22 @@ const Type* TypeLowering::lower_record(QualType type, const CXXRecordDecl& recor
     do lowered.name = "Adjoin" + stem + std::to_string(++mirrors);
     while (is_global(lowered.name));
   }
-  lowered.cleans_itself = !has_user_copy_or_destructor(record) && !record.isPolymorphic();
+  return lowered;
+}
+
+void TypeLowering::open_members(Type& mirror) {
+  mirror.is_plain = llvm::all_of(mirror.fields, [](const Field& f) { return f.type->is_plain; });
+  for (Field& field : mirror.fields) {
+    field.access = Field::Access::Member;
+    field.is_const = false;
+    field.getter.clear();
+  }
+}
+
+const Type* TypeLowering::lower_record(QualType type, const CXXRecordDecl& record) {
+  Type& lowered = add_record(type, record);
+  lowered.is_polymorphic = record.isPolymorphic();
+  lowered.relocates = lowered.cleans_itself = !has_user_copy_or_destructor(record);
   add_fields(lowered, record);
   if (is_std(&record, "span"))
     lowered.span_extent =
@@ -254,21 +354,20 @@ const Type* TypeLowering::lower_record(QualType type, const CXXRecordDecl& recor
     return constructor->isUserProvided() || constructor->isDeleted() || constructor->isExplicit() ||
            !is_public(constructor->getAccess());
   };
-  lowered.is_plain = lowered.cleans_itself && record.hasDefaultConstructor() &&
+  lowered.is_plain = lowered.cleans_itself && !record.isPolymorphic() && record.hasDefaultConstructor() &&
                      !record.hasInClassInitializer() && llvm::none_of(record.ctors(), is_unusual);
   for (const Field& field : lowered.fields) {
     lowered.cleans_itself &= field.type->cleans_itself;
+    lowered.relocates &= field.type->relocates;
     lowered.is_plain &=
         field.type->is_plain && !field.is_const && field.access != Field::Access::Reference;
   }
-  if (lowered.is_mirror) {
-    lowered.is_plain =
-        llvm::all_of(lowered.fields, [](const Field& f) { return f.type->is_plain; });
-    for (Field& field : lowered.fields) {
-      field.access = Field::Access::Member;
-      field.is_const = false;
-    }
-  }
+  if (in_eigen(&record)) describe_eigen_class(lowered, record);
+  if (lowered.is_mirror)
+    open_members(lowered);
+  else
+    add_virtual_tables(lowered, record);
+  if (lowered.is_polymorphic) bases_.emplace_back(&lowered, &record);
   return &lowered;
 }
 
@@ -292,12 +391,15 @@ void TypeLowering::add_fields(Type& lowered, const CXXRecordDecl& record) {
     field.is_const = context_.getBaseElementType(member->getType()).isConstQualified();
     field.is_mutable = member->isMutable();
     field.is_public = is_public(member->getAccess());
-    if (member->getType()->isReferenceType())
+    if (member->getType()->isReferenceType()) {
       field.access = Field::Access::Reference;
-    else if (!is_public(member->getAccess()))
+      field.offset = context_.getFieldOffset(member) / 8;
+    } else if (!is_public(member->getAccess())) {
       field.access = Field::Access::Hidden;
-    else if (is_std(&record, "array"))
+      if (!in_library(&record)) field.getter = getter_of(*member);
+    } else if (is_std(&record, "array")) {
       field.access = Field::Access::Elements;
+    }
     fields.push_back(field);
   }
   lowered.fields = fields;
@@ -346,7 +448,7 @@ bool TypeLowering::is_nameable(const clang::TemplateArgument& argument) const {
 
 bool TypeLowering::is_nameable(const clang::NamedDecl* decl) const {
   if (!is_public(decl->getAccessUnsafe()) || decl->getParentFunctionOrMethod()) return false;
-  if (is_visible && !is_visible(decl)) return false;
+  if (is_model(decl) || (is_visible && !is_visible(decl))) return false;
   if (const auto* tag = llvm::dyn_cast<clang::TagDecl>(decl); tag && !tag->hasNameForLinkage())
     return false;
   llvm::ArrayRef<clang::TemplateArgument> arguments;
@@ -368,6 +470,10 @@ std::string TypeLowering::spell(QualType type) const {
   policy.PrintAsCanonical =
       record && in_library(record) &&
       record->getTemplateSpecializationKind() == clang::TSK_ExplicitSpecialization;
+  if (is_map(record) && has_default_arguments(*record)) {
+    return "std::" + record->getName().str() + "<" + spell(type_argument(*record)) + ", " +
+           spell(type_argument(*record, 1)) + ">";
+  }
   return with_usual_names(clang::TypeName::getFullyQualifiedName(type, context_, policy, prefixed));
 }
 

@@ -5,7 +5,10 @@
 
 #include <deque>
 #include <functional>
+#include <map>
+#include <optional>
 
+#include "transpiler/frontend/survey.h"
 #include "transpiler/ir/type.h"
 
 namespace adjoin {
@@ -34,11 +37,19 @@ class TypeLowering {
   bool is_global(const std::string& name) const;
   const clang::PrintingPolicy& policy() const { return policy_; }
 
+  Survey& survey();
+  /// The classes that an object with this base, or of this class, is known to be able to have.
+  std::vector<const clang::CXXRecordDecl*> classes_of(const clang::CXXRecordDecl& base);
+
   /// If set, the output is that of another source, and can name only what this accepts.
   std::function<bool(const clang::NamedDecl*)> is_visible;
 
  private:
+  const Type* lower_canonical(clang::QualType type);
+  void settle(std::size_t first);
   Type& add(clang::QualType type, Type::Kind kind);
+  Type& add_record(clang::QualType type, const clang::CXXRecordDecl& record);
+  static void open_members(Type& mirror);
   const Type* lower_opaque(clang::QualType type);
   const Type* lower_record(clang::QualType type, const clang::CXXRecordDecl& record);
   const Type* lower_vector(clang::QualType type, clang::QualType element);
@@ -46,17 +57,38 @@ class TypeLowering {
   const Type* lower_tensor(clang::QualType type, const clang::CXXRecordDecl& record);
   void add_fields(Type& lowered, const clang::CXXRecordDecl& record);
 
+  // library_types.cpp
+  const Type* lower_modelled(clang::QualType type, const clang::CXXRecordDecl& record);
+  Type& add_modelled(clang::QualType type, const clang::CXXRecordDecl& record,
+                     std::vector<Field> fields, const char* header);
+  const Type* tight_vector(const Type* element, std::int64_t unit);
+  const Type* lower_dense_storage(clang::QualType type, const clang::CXXRecordDecl& record);
+  static void describe_eigen_class(Type& lowered, const clang::CXXRecordDecl& record);
+  const Type* entry_of(const clang::CXXRecordDecl& map);
+
+  // virtual_tables.cpp
+  std::string table_keeper(const clang::CXXRecordDecl& record) const;
+  void add_virtual_tables(Type& lowered, const clang::CXXRecordDecl& record) const;
+
   const clang::ASTContext& context_;
   clang::PrintingPolicy policy_;
   bool from_global_scope_;
   std::deque<Type> storage_;
   llvm::DenseMap<const clang::Type*, const Type*> lowered_;
+  std::map<std::pair<const Type*, std::int64_t>, const Type*> tight_vectors_;
+  std::optional<Survey> survey_;
+  bool is_lowering_ = false;
+  std::vector<std::pair<Type*, const clang::CXXRecordDecl*>> bases_;  // Their `derived` is unknown.
 };
 
 /// Whether `record` is the standard library's class or class template of this name.
 bool is_std(const clang::CXXRecordDecl* record, llvm::StringRef name);
 /// Likewise for Adjoin's runtime.
 bool is_runtime(const clang::CXXRecordDecl* record, llvm::StringRef name);
+bool is_eigen(const clang::CXXRecordDecl* record, llvm::StringRef name);
+/// Whether it is one of the standard maps that have each key once.
+bool is_map(const clang::CXXRecordDecl* record);
+bool is_map_iterator(const clang::CXXRecordDecl* record);
 /// An argument of the class template that `instance` comes from.
 clang::QualType type_argument(const clang::CXXRecordDecl& instance, unsigned number = 0);
 

@@ -50,6 +50,7 @@ Function& import_function(Program& program, Function& function) {
     copy.never_inline = original->never_inline;
     copy.in_library = original->in_library;
     copy.inactive = original->inactive;
+    copy.reads_factors = original->reads_factors;
     Cloner().clone_into(original->body, copy.body);
     copies[original] = &copy;
   }

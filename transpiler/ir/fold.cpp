@@ -147,6 +147,12 @@ Value* fold_logic(OpKind kind, Value* a, Value* b) {
   return b == boolean(decisive) ? b : a;
 }
 
+const Op* named_function(const Value* pointer) {
+  while (pointer->defined_by(OpKind::Cast)) pointer = pointer->op->operand(0);
+  return pointer->defined_by(OpKind::Global) && pointer->pointee()->is_function ? pointer->op
+                                                                               : nullptr;
+}
+
 Value* fold_binary(OpKind kind, Value* a, Value* b, const Type* type, bool linear) {
   if (kind == OpKind::Offset) return b->is_zero() ? a : nullptr;
   if (linear && a->is_zero() && (kind == OpKind::Mul || kind == OpKind::Div)) return a;
@@ -177,6 +183,9 @@ Value* fold_binary(OpKind kind, Value* a, Value* b, const Type* type, bool linea
       return nullptr;
     case OpKind::Eq:
     case OpKind::Ne:
+      if (const Op* function = named_function(a); function && (b->is_constant() || named_function(b)))
+        return boolean((!b->is_constant() && named_function(b)->text == function->text) ==
+                       (kind == OpKind::Eq));
       if (a->type->is_pointer() && b->is_constant() && base_of(a)->defined_by(OpKind::Local) &&
           base_of(a)->op->operands().empty())
         return boolean(kind == OpKind::Ne);

@@ -308,6 +308,21 @@ bool defined_inside(const Value* value, const Op* op) {
   return !value->is_constant() && encloses(op, value->region()->parent);
 }
 
+bool gives_entry(const Op& op) {
+  return op.is(OpKind::Opaque) && op.external->keeps_numbers && !op.results.empty() &&
+         op.result()->type->is_pointer() && op.result()->pointee()->is_record();
+}
+
+const Field* field_at(const Value* pointer) {
+  const Op* op = pointer->defined_by(OpKind::Field);
+  return op ? &op->operand(0)->pointee()->fields[op->index] : nullptr;
+}
+
+bool is_field(const Value* pointer, Field::Access access) {
+  const Field* field = field_at(pointer);
+  return field && field->access == access;
+}
+
 Value* base_of(Value* pointer) {
   while (pointer->op && pointer->op->is_address()) pointer = pointer->op->operand(0);
   return pointer;

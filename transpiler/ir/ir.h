@@ -135,6 +135,12 @@ struct External {
   std::string header;  // One that `text` needs and the input may lack.
   /// It does nothing unless two of its operands overlap.
   bool only_checks_overlap = false;
+  /// It keeps a container's or an owner's books. It may add entries to a map, remove some or point at
+  /// one, but changes no floating number that stays, and no pointer to one.
+  bool keeps_numbers = false;
+  /// It stands for the targets of a call that Adjoin has not seen. If it proves active, it throws.
+  bool is_last_resort = false;
+  const Type* tested_class = nullptr;  // It says whether its operand's dynamic type is this.
   const Rule* rule = nullptr;
   // The rest describes a linear operation.
   std::vector<bool> is_derivative;         // For each operand.
@@ -306,6 +312,8 @@ struct Function {
   bool never_inline = false;
   /// It is, or calls, a model that must run even where the call carries no derivative.
   bool replaces_call = false;
+  /// It looks at the factors in one of Eigen's factorisations, other than to solve with them.
+  bool reads_factors = false;
   bool stands_alone = false;  // A driver's sweep, which reads better as a function of its own.
   bool in_library = false;
   bool inactive = false;  // Named by ADJOIN_INACTIVE.
@@ -348,6 +356,16 @@ std::int64_t last_channel(const Program& program);
 
 bool encloses(const Op* outer, const Op* inner);
 bool defined_inside(const Value* value, const Op* op);
+/// Starts the text of a Global that stands for a function which generated code cannot name.
+constexpr std::string_view unnamed_function = "adjoin::unnamed_function<";
+/// Names the Opaque that says whether the program has a function which `reads_factors`.
+constexpr std::string_view factors_query = "adjoin::detail::reads_factors";
+/// Whether its result points at an entry of a map.
+bool gives_entry(const Op& op);
+/// The field that `pointer` is the address of, or null.
+const Field* field_at(const Value* pointer);
+/// Whether `pointer` is the address of a field that is reached in this way.
+bool is_field(const Value* pointer, Field::Access access);
 /// The pointer that `pointer` is an offset or a part of.
 Value* base_of(Value* pointer);
 /// `function` and all that it can call, callees first.

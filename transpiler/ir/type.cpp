@@ -54,9 +54,20 @@ TypeMap make_builtins() {
 bool reaches_floats(const Type* type, std::set<const Type*>& seen) {
   if (!seen.insert(type).second) return false;
   if (type->is_float() || type->hides_floats) return true;
+  if (type->entry) return reaches_floats(type->entry, seen);
+  if (std::ranges::any_of(type->derived, [&](const Type* t) { return reaches_floats(t, seen); }))
+    return true;
   if (type->element) return type->element->is_void() || reaches_floats(type->element, seen);
   return std::ranges::any_of(type->fields,
                              [&](const Field& field) { return reaches_floats(field.type, seen); });
+}
+
+bool has_extents(const Type* type, std::set<const Type*>& seen) {
+  if (type->is_pointer() || !seen.insert(type).second) return false;
+  if (type->element) return has_extents(type->element, seen);
+  return std::ranges::any_of(type->fields, [&](const Field& field) {
+    return field.access == Field::Access::Extent || has_extents(field.type, seen);
+  });
 }
 
 bool contains(const Type* type, Type::Kind kind, std::set<const Type*>& seen) {
@@ -104,6 +115,7 @@ const Type* array_of(const Type* element, std::uint64_t length) {
   array.length = length;
   array.is_plain = element->is_plain;
   array.cleans_itself = element->cleans_itself;
+  array.relocates = element->relocates;
   return &array;
 }
 
@@ -119,7 +131,21 @@ const Type* lanes_of(const Type* lane, std::uint64_t width) {
   lanes.fields = {{"lanes", array_of(lane, width), Field::Access::Elements}};
   lanes.is_plain = lane->is_plain;
   lanes.cleans_itself = lane->cleans_itself;
+  lanes.relocates = lane->relocates;
   return &lanes;
+}
+
+const Type* entry_shadows(const Type* entry) {
+  if (!entry->shadows) {
+    entry->shadows = std::make_unique<Type>();
+    Type& table = *entry->shadows;
+    table.kind = Type::Kind::Opaque;
+    table.name = "adjoin::EntryShadows<" + spell(entry) + ">";
+    table.size = sizeof(void*);
+    table.entry = entry;
+    table.header = "adjoin/entries.h";
+  }
+  return entry->shadows.get();
 }
 
 std::string vector_name(const Type* element, bool is_buffer) {
@@ -151,6 +177,17 @@ const Type* without_extents(const Type* type) {
 bool contains(const Type* type, Type::Kind kind) {
   std::set<const Type*> seen;
   return contains(type, kind, seen);
+}
+
+bool has_base(const Type* type, const Type* base) {
+  return type == base || std::ranges::any_of(type->fields, [&](const Field& field) {
+           return field.access == Field::Access::Base && has_base(field.type, base);
+         });
+}
+
+bool has_extents(const Type* type) {
+  std::set<const Type*> seen;
+  return has_extents(type, seen);
 }
 
 bool reaches_floats(const Type* type) {

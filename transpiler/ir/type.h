@@ -20,6 +20,8 @@ struct Field {
     Reference,  // A reference member. Its IR type is a pointer.
     Elements,   // The array inside a std::array.
     Accessor,   // Read as `object.name()`, and written as `adjoin::parts::name(object)`.
+    Part,       // `adjoin::parts::name(object)`, in a library's class that has a model.
+    Extent,     // A Part that has no address, and that the object's shadows share.
   };
   std::string name;
   const Type* type = nullptr;
@@ -27,6 +29,17 @@ struct Field {
   bool is_const = false;
   bool is_mutable = false;
   bool is_public = true;
+  /// A public function that returns it, or the address of its first element.
+  std::string getter = {};
+  std::uint64_t offset = 0;  // Of a reference member, in bytes.
+};
+
+/// A pointer to a virtual table, within an object.
+struct VirtualTable {
+  std::uint64_t offset;  // In bytes.
+  std::string symbol;
+  std::uint64_t entry;  // Where in the table it points.
+  std::string keeper;   // A declaration that makes the compiler emit the table.
 };
 
 /// A C++ type, as much as differentiation needs of it. Types are unique, so they compare by
@@ -65,6 +78,8 @@ struct Type {
   bool is_plain = true;
   /// Its destructor does nothing but free vectors, so it may run on a blank object.
   bool cleans_itself = true;
+  /// It may be moved as bytes, and what is left behind needs no destructor.
+  bool relocates = true;
   /// The original has no name outside its scope, so the output defines a struct of the same shape.
   bool is_mirror = false;
   /// Of a std::span: its size, or -1 if that is a member.
@@ -76,6 +91,23 @@ struct Type {
   bool is_tensor = false;
   /// Of a vector: it is an `adjoin::Buffer`, which lives on the current device.
   bool is_buffer = false;
+  /// Of a vector: it belongs to an Eigen matrix, and so moves whenever its size changes.
+  bool is_tight = false;
+  /// Of a record: its members are Adjoin's own, and its functions are models.
+  bool is_modelled = false;
+  /// Of a record: it is an `Eigen::Map` or `Ref`, whose first pointer leads to its elements.
+  bool is_strided_view = false;
+  bool is_function_object = false;  // A `std::function`, whose first field leads to its target.
+  bool is_function = false;         // Of an opaque type: it is what a function pointer points to.
+  bool is_factorization = false;    // One of Eigen's, whose solves have rules.
+  bool is_polymorphic = false;
+  /// Of a polymorphic record: the classes below it that can have objects.
+  std::vector<const Type*> derived;
+  std::vector<VirtualTable> virtual_tables;  // Those of its members too.
+  /// Of an opaque type: it is a map, or the like, that owns entries of this type and never moves them.
+  const Type* entry = nullptr;
+  bool is_cursor = false;  // Of an opaque type: it is an iterator of a map.
+  std::string header;  // One of the runtime's, that code which looks into it needs.
   /// Of an opaque type: it has floating data inside, or may have.
   bool hides_floats = false;
   /// Of an opaque type: a library that has rules declares it, and never defines it.
@@ -83,6 +115,7 @@ struct Type {
 
   mutable std::array<std::unique_ptr<Type>, 2> pointers;  // To this type: mutable, const.
   mutable std::vector<std::unique_ptr<Type>> arrays, lanes;
+  mutable std::unique_ptr<Type> shadows;
 
   bool is_void() const { return kind == Kind::Void; }
   bool is_bool() const { return kind == Kind::Bool; }
@@ -117,6 +150,9 @@ const Type* pointer_to(const Type* element, bool to_const = false);
 const Type* array_of(const Type* element, std::uint64_t length);
 const Type* lanes_of(const Type* lane, std::uint64_t width);
 
+/// `adjoin::EntryShadows<entry>`
+const Type* entry_shadows(const Type* entry);
+
 /// The spelling of a std::vector, or of an `adjoin::Buffer`.
 std::string vector_name(const Type* element, bool is_buffer);
 
@@ -130,6 +166,10 @@ const Type* without_extents(const Type* type);
 bool wraps_array(const Type* type);
 /// What is in the innermost lanes of `type`; other types are returned as they are.
 const Type* without_lanes(const Type* type);
+/// Whether `base` is `type` or one of its base classes.
+bool has_base(const Type* type, const Type* base);
+/// Whether `type` has a field that is an Extent, not looking behind pointers.
+bool has_extents(const Type* type);
 /// Whether `type` has a part of this kind, not looking behind pointers.
 bool contains(const Type* type, Type::Kind kind);
 /// Whether floating data can be reached from `type`, through pointers too.

@@ -200,6 +200,19 @@ void make_accumulate(Op& call) {
   call.erase();
 }
 
+/// The class of the whole object that `pointer` is a base of, if it is plain to see.
+const Type* dynamic_type(const Value* pointer) {
+  while (is_field(pointer, Field::Access::Base)) pointer = pointer->op->operand(0);
+  const bool is_whole = pointer->op && (pointer->op->is_allocation() || field_at(pointer));
+  return is_whole ? pointer->pointee() : nullptr;
+}
+
+bool answer_class_test(Op& test) {
+  const Type* known = dynamic_type(test.operand(0));
+  if (known) test.replace_with(boolean(known == test.external->tested_class));
+  return known != nullptr;
+}
+
 }  // namespace
 
 bool simplify_expressions(Program& program) {
@@ -211,6 +224,8 @@ bool simplify_expressions(Program& program) {
     } else if (is_plain_atomic_add(op)) {
       make_accumulate(op);
       changed = true;
+    } else if (op.is(OpKind::Opaque) && op.external->tested_class) {
+      changed |= answer_class_test(op);
     } else if (op.is_access()) {
       changed |= access_each_choice(op);
     } else if (Value* simpler =

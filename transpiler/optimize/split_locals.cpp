@@ -70,16 +70,25 @@ std::optional<Parts> parts_of(Value* object) {
   return parts;
 }
 
+std::string member_name(const Field& field) {
+  llvm::StringRef name = field.name;
+  name.consume_front("m_") || name.consume_front("_M_");
+  return name.trim('_').str();
+}
+
 bool split(Op& local) {
   Value* object = local.result();
   const std::optional<Parts> parts = object->users.empty() ? std::nullopt : parts_of(object);
   if (!parts) return false;
   const Type* type = object->pointee();
   for (const auto& [number, addresses] : *parts) {
-    const bool is_whole = type->fields.size() == 1 || (type->is_tensor && number == 0) ||
+    const bool is_whole = type->fields.size() == 1 ||
+                          ((type->is_tensor || type->is_modelled) && number == 0) ||
+                          (type->is_record() && type->fields[number].name == "storage" &&
+                           type->fields[number].access == Field::Access::Part) ||
                           (type->is_record() && type->fields[number].access == Field::Access::Base);
     std::string name = type->is_record()
-                           ? llvm::StringRef(type->fields[number].name).trim('_').str()
+                           ? member_name(type->fields[number])
                            : std::to_string(number);
     if (is_whole && (!object->name.empty() || name.starts_with("M_")))
       name = object->name;

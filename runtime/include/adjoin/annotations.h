@@ -46,3 +46,14 @@
 // Reserved: Adjoin reports these as not supported yet.
 #define ADJOIN_CHECKPOINT(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_CHECKPOINT, __VA_ARGS__)
 #define ADJOIN_FIXED_POINT(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_FIXED_POINT, __VA_ARGS__)
+
+// Adjoin does not look into a function of the runtime that has one of these marks.
+#ifdef __ADJOIN__
+#define ADJOIN_DETAIL_MARK(name) __attribute__((annotate(name)))
+#else
+#define ADJOIN_DETAIL_MARK(name)
+#endif
+/// It does a container's or an owner's bookkeeping, and changes no floating number that stays.
+#define ADJOIN_DETAIL_KEEPS_NUMBERS ADJOIN_DETAIL_MARK("adjoin_keeps_numbers")
+/// It calls something that Adjoin has not seen.
+#define ADJOIN_DETAIL_LAST_RESORT ADJOIN_DETAIL_MARK("adjoin_last_resort")

@@ -123,4 +123,10 @@ inline void check_size(const char* function, const char* shadow, std::size_t siz
               " elements, but its primal has " + std::to_string(wanted));
 }
 
+/// Throws what a member of the standard library would.
+template <class Exception, class... Arguments>
+[[noreturn]] void throw_as(Arguments... arguments) {
+  throw Exception(arguments...);
+}
+
 }  // namespace adjoin

@@ -5,6 +5,7 @@
 #include <adjoin/host_device.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <new>
@@ -15,12 +16,47 @@ namespace adjoin {
 template <class T>
 using Same = T;
 
-/// Storage for a `T` that starts blank: zeros, null pointers and empty vectors. Its destructor
-/// destroys the `T` only while that is guarded.
+template <class T, int Width>
+struct Lanes;
+
+/// Generated code specialises this for the classes with virtual functions that it builds.
+template <class T>
+struct VirtualTables {
+  ADJOIN_DETAIL_HOST_DEVICE static void install(void* /*object*/) {}
+};
+template <class T, std::size_t Length>
+struct VirtualTables<T[Length]> {
+  ADJOIN_DETAIL_HOST_DEVICE static void install(void* objects) {
+    for (std::size_t i = 0; i < Length; ++i) VirtualTables<T>::install(static_cast<T*>(objects) + i);
+  }
+};
+template <class T, int Width>
+struct VirtualTables<Lanes<T, Width>> : VirtualTables<T[Width]> {};
+
+inline void set_virtual_table(void* object, std::size_t offset, const void* table) {
+  std::memcpy(static_cast<char*>(object) + offset, static_cast<const void*>(&table), sizeof table);
+}
+
+namespace detail {
+
+/// Zeros, null pointers and empty vectors, in objects that know their class.
+template <class T>
+ADJOIN_DETAIL_HOST_DEVICE T* make_blank(void* place, std::size_t count) {
+  std::memset(place, 0, count * sizeof(T));
+  for (std::size_t i = 0; i < count; ++i) VirtualTables<T>::install(static_cast<T*>(place) + i);
+  return static_cast<T*>(place);
+}
+
+template <class T>
+inline constexpr bool is_overaligned = alignof(T) > alignof(std::max_align_t);
+
+}  // namespace detail
+
+/// Storage for a `T` that starts blank. Its destructor destroys the `T` only while that is guarded.
 template <class T, bool StartsGuarded = false>
 class Blank {
  public:
-  ADJOIN_DETAIL_HOST_DEVICE Blank() { std::memset(static_cast<void*>(&object_), 0, sizeof(T)); }
+  ADJOIN_DETAIL_HOST_DEVICE Blank() { detail::make_blank<T>(get(), 1); }
   Blank(const Blank&) = delete;
   Blank& operator=(const Blank&) = delete;
   ADJOIN_DETAIL_ANY_TYPE
@@ -48,13 +84,27 @@ class Blank {
 /// A blank object that `delete` can free.
 template <class T>
 ADJOIN_DETAIL_HOST_DEVICE T* new_blank() {
-  return static_cast<T*>(std::memset(::operator new(sizeof(T)), 0, sizeof(T)));
+  if constexpr (detail::is_overaligned<T>)
+    return detail::make_blank<T>(::operator new(sizeof(T), std::align_val_t{alignof(T)}), 1);
+  else
+    return detail::make_blank<T>(::operator new(sizeof(T)), 1);
 }
 
 /// Blank objects with trivial destructors, which `delete[]` can free.
 template <class T>
 ADJOIN_DETAIL_HOST_DEVICE T* new_blank(std::size_t count) {
-  return static_cast<T*>(std::memset(::operator new[](count * sizeof(T)), 0, count * sizeof(T)));
+  const std::size_t bytes = count * sizeof(T);
+  if constexpr (detail::is_overaligned<T>)
+    return detail::make_blank<T>(::operator new[](bytes, std::align_val_t{alignof(T)}), count);
+  else
+    return detail::make_blank<T>(::operator new[](bytes), count);
+}
+
+/// What derivatives use in place of the static local with this number, which they cannot reach.
+template <class T, std::uint32_t Number>
+T& static_local() {
+  thread_local Blank<T, true> object;
+  return *object;
 }
 
 ADJOIN_DETAIL_ANY_TYPE
@@ -104,6 +154,16 @@ ADJOIN_DETAIL_HOST_DEVICE auto& real(Complex& z) {
 template <class Complex>
 ADJOIN_DETAIL_HOST_DEVICE auto& imag(Complex& z) {
   return (&parts::real(z))[1];
+}
+
+/// A reference member, as the pointer that it is.
+template <class Pointer, std::size_t Offset, class Class>
+ADJOIN_DETAIL_HOST_DEVICE Pointer& reference(const Class& object) {
+  struct __attribute__((may_alias)) Member {
+    Pointer pointer;
+  };
+  auto* bytes = reinterpret_cast<char*>(const_cast<Class*>(__builtin_addressof(object)));
+  return reinterpret_cast<Member*>(bytes + Offset)->pointer;
 }
 
 /// `options` with one member changed.

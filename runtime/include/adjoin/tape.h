@@ -1,5 +1,6 @@
 #pragma once
 
+#include <adjoin/objects.h>
 #include <adjoin/pool.h>
 
 #include <cstddef>
@@ -83,9 +84,7 @@ class Tape {
   /// Likewise, but their destructors never run.
   template <class T, class... Lengths>
   T* allocate_zeros(Lengths... lengths) {
-    T* objects = allocate<T>(lengths...);
-    std::memset(static_cast<void*>(objects), 0, detail::array_bytes(sizeof(T), lengths...));
-    return objects;
+    return detail::make_blank<T>(allocate<T>(lengths...), detail::array_bytes(1, lengths...));
   }
 
  private:

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdio>
+#include <cstring>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -91,6 +92,45 @@ void undo(std::vector<T, Allocator>& v, Tape& tape) {
     v.swap(*kept);
   }
 }
+
+/// Lends a vector whose elements own memory as one of their bytes, so that none of their code runs.
+template <class T, class Allocator>
+class Raw {
+  struct alignas(T) Bytes {
+    unsigned char bytes[sizeof(T)];
+  };
+
+ public:
+  explicit Raw(std::vector<T, Allocator>& vector) : vector_(vector) { exchange(); }
+  Raw(const Raw&) = delete;
+  Raw& operator=(const Raw&) = delete;
+  ~Raw() { exchange(); }
+
+  template <class... Tapes>
+  void resize(std::size_t size, Tapes&... tape) {
+    const std::size_t old_size = bytes_.size();
+    adjoin::resize(bytes_, size, tape...);
+    for (std::size_t i = old_size; i < size; ++i) VirtualTables<T>::install(&bytes_[i]);
+  }
+  /// Such a vector may never be destroyed, so a capacity of zero frees the buffer of an empty one.
+  void reserve(std::size_t capacity) {
+    if (capacity == 0 && bytes_.empty()) std::vector<Bytes>().swap(bytes_);
+    bytes_.reserve(capacity);
+  }
+  void reserve(std::size_t capacity, Tape& tape) { adjoin::reserve(bytes_, capacity, tape); }
+  void undo(Tape& tape) { adjoin::undo(bytes_, tape); }
+
+ private:
+  void exchange() {
+    unsigned char own[sizeof bytes_];
+    std::memcpy(own, static_cast<void*>(&bytes_), sizeof own);
+    std::memcpy(static_cast<void*>(&bytes_), static_cast<void*>(&vector_), sizeof own);
+    std::memcpy(static_cast<void*>(&vector_), own, sizeof own);
+  }
+
+  std::vector<T, Allocator>& vector_;
+  std::vector<Bytes> bytes_;
+};
 
 /// What `std::vector::at` throws.
 [[noreturn]] inline void throw_out_of_range(std::size_t index, std::size_t size) {

@@ -2,7 +2,12 @@
 
 #include <array>
 #include <cstring>
+#include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace adjoin {
@@ -60,23 +65,89 @@ void clear_members(T& object) {
 #undef ADJOIN_DETAIL_CLEAR
 }
 
+// Eigen's classes are known by their members, so that this header needs none of Eigen's.
+template <class T>
+auto numbers_of(T& matrix, int /*best*/)
+    -> std::enable_if_t<std::is_same_v<typename T::PlainObject, T>, decltype(matrix.setZero())> {
+  return matrix;
+}
+template <class T, class = typename T::AngleAxisType>
+auto numbers_of(T& quaternion, long /*next*/) -> decltype(quaternion.coeffs()) {
+  return quaternion.coeffs();
+}
+template <class T, class = typename T::AffinePart>
+auto numbers_of(T& transform, long /*next*/) -> decltype(transform.matrix()) {
+  return transform.matrix();
+}
+
+template <class T, class = void>
+inline constexpr bool is_of_eigen = false;
+template <class T>
+inline constexpr bool is_of_eigen<T, std::void_t<decltype(numbers_of(std::declval<T&>(), 0))>> = true;
+
+template <class T, class = void>
+inline constexpr bool is_range = false;
+template <class T>
+inline constexpr bool is_range<T, std::void_t<typename T::allocator_type, typename T::iterator>> = true;
+
 template <class T>
 struct ZeroLike {
-  static_assert(std::is_trivially_copyable_v<T> || std::is_aggregate_v<T>,
-                "zero_like cannot see inside this class; build its shadow member by member");
   static void clear(T& object) {
-    if constexpr (std::is_trivially_copyable_v<T>)
+    if constexpr (is_of_eigen<T>) {
+      detail::numbers_of(object, 0).setZero();
+    } else if constexpr (std::is_trivially_copyable_v<T>) {
       std::memset(static_cast<void*>(&object), 0, sizeof object);
-    else
+    } else if constexpr (is_range<T>) {
+      for (auto& element : object) ZeroLike<typename T::value_type>::clear(element);
+    } else {
+      static_assert(std::is_aggregate_v<T>,
+                    "zero_like cannot see inside this class; build its shadow member by member");
       detail::clear_members(object);
+    }
   }
 };
 
-template <class Element, class Allocator>
-struct ZeroLike<std::vector<Element, Allocator>> {
-  static void clear(std::vector<Element, Allocator>& elements) {
-    for (Element& element : elements) ZeroLike<Element>::clear(element);
+/// A map's keys are part of its shape.
+template <class First, class Second>
+struct ZeroLike<std::pair<First, Second>> {
+  static void clear(std::pair<First, Second>& pair) {
+    if constexpr (!std::is_const_v<First>) ZeroLike<First>::clear(pair.first);
+    ZeroLike<Second>::clear(pair.second);
   }
+};
+
+template <class... Members>
+struct ZeroLike<std::tuple<Members...>> {
+  static void clear(std::tuple<Members...>& tuple) { std::apply(clear_all<Members...>, tuple); }
+};
+
+template <class Value>
+struct ZeroLike<std::optional<Value>> {
+  static void clear(std::optional<Value>& optional) {
+    if (optional) ZeroLike<Value>::clear(*optional);
+  }
+};
+
+template <class Value>
+struct ZeroLike<std::shared_ptr<Value>> {
+  static_assert(!std::is_polymorphic_v<Value>,
+                "zero_like cannot know this object's class; build its shadow yourself");
+  static void clear(std::shared_ptr<Value>& pointer) {
+    if (!pointer) return;
+    auto shadow = std::make_shared<std::remove_const_t<Value>>(*pointer);
+    ZeroLike<std::remove_const_t<Value>>::clear(*shadow);
+    pointer = shadow;
+  }
+};
+
+template <class Character>
+struct ZeroLike<std::basic_string<Character>> {
+  static void clear(std::basic_string<Character>& /*text*/) {}
+};
+
+template <>
+struct ZeroLike<std::vector<bool>> {
+  static void clear(std::vector<bool>& /*flags*/) {}
 };
 
 template <class Element, std::size_t Length>

@@ -107,7 +107,7 @@ void launches_pointers(float* x, int n) { keeps_pointers<<<1, 32>>>(x, n); }
 REVERSE(, launches_pointers);
 
 void changes_device(float* x, int n) {
-  cudaSetDevice(n);  // error: cudaSetDevice
   uses_constant<<<1, 1>>>(x);
+  cudaSetDevice(n);  // error: cudaSetDevice
 }
 REVERSE(, changes_device);

@@ -1,0 +1,49 @@
+#include "transpiler/derive/whole_program_choices.h"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace adjoin {
+namespace {
+
+/// Whether a type with this property can be reached from `start`, through pointers too.
+bool reaches(const Type* start, bool Type::* property) {
+  llvm::SetVector<const Type*> seen;
+  seen.insert(start);
+  for (std::size_t i = 0; i < seen.size(); ++i) {
+    const Type* type = seen[i];
+    if (type->*property) return true;
+    if (type->element) seen.insert(type->element);
+    seen.insert_range(type->derived);
+    for (const Field& field : type->fields) seen.insert(field.type);
+  }
+  return false;
+}
+
+}  // namespace
+
+bool open_calls_on_callables(Program& program) {
+  bool has_own = false;
+  walk(program, [&](Op& op) { has_own |= op.is(OpKind::Global) && op.text.starts_with(unnamed_function); });
+  if (!has_own) return false;
+  const auto is_callable = [](const Value* value) { return reaches(value->type, &Type::is_function); };
+  walk(program, [&](Op& op) {
+    if (op.is(OpKind::Call) && op.external && !op.external->rule &&
+        (llvm::any_of(op.operands(), is_callable) || (!op.results.empty() && is_callable(op.result()))))
+      op.external = nullptr;
+  });
+  return true;
+}
+
+bool answer_factor_queries(Program& program, llvm::ArrayRef<Value*> listed) {
+  std::vector<Op*> queries;
+  walk(program, [&](Op& op) {
+    if (op.is(OpKind::Opaque) && op.external->name == factors_query) queries.push_back(&op);
+  });
+  const bool are_read =
+      llvm::any_of(program.functions, [](const auto& function) { return function->reads_factors; }) ||
+      llvm::any_of(listed, [](const Value* value) { return reaches(value->type, &Type::is_factorization); });
+  for (Op* query : queries) query->replace_with(boolean(are_read));
+  return !queries.empty();
+}
+
+}  // namespace adjoin

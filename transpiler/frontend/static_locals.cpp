@@ -1,0 +1,150 @@
+#include "transpiler/frontend/static_locals.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/Basic/SourceManager.h>
+
+#include "transpiler/frontend/type_lowering.h"
+
+namespace adjoin {
+namespace {
+
+using clang::Expr;
+using clang::Stmt;
+using clang::VarDecl;
+using llvm::dyn_cast;
+using llvm::isa;
+
+/// The statements from the body down to one use of a variable.
+using Path = llvm::SmallVector<const Stmt*>;
+
+void find_uses(const Stmt* s, const VarDecl& variable, Path& path, std::vector<Path>& uses) {
+  if (!s || isa<clang::UnaryExprOrTypeTraitExpr>(s)) return;
+  path.push_back(s);
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(s); name && name->getDecl() == &variable)
+    uses.push_back(path);
+  for (const Stmt* part : s->children()) find_uses(part, variable, path, uses);
+  path.pop_back();
+}
+
+std::vector<Path> uses_in(const Stmt* s, const VarDecl& variable) {
+  Path path;
+  std::vector<Path> uses;
+  find_uses(s, variable, path, uses);
+  return uses;
+}
+
+/// Whether `s` uses no parameter, and no variable of the call that is declared outside `whole`.
+bool is_closed(const Stmt* s, const Stmt* whole) {
+  if (!s) return true;
+  if (isa<clang::CXXThisExpr>(s)) return false;
+  const auto* name = dyn_cast<clang::DeclRefExpr>(s);
+  if (const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr) {
+    const clang::ASTContext& context = variable->getASTContext();
+    const clang::SourceManager& sources = context.getSourceManager();
+    const bool is_outside = sources.isBeforeInTranslationUnit(variable->getLocation(), whole->getBeginLoc());
+    // A global may have changed since the primal's first call.
+    if (is_outside && !variable->isStaticLocal() && !variable->isUsableInConstantExpressions(context) &&
+        !(variable->hasGlobalStorage() && variable->getType().isConstant(context)))
+      return false;
+  }
+  return llvm::all_of(s->children(), [&](const Stmt* part) { return is_closed(part, whole); });
+}
+
+/// The first statement above a use that does more than pick an element or a member.
+const Stmt* user_of(const Path& path, const Stmt** picked = nullptr) {
+  std::size_t i = path.size() - 1;
+  for (; i > 1; --i) {
+    const Stmt* above = path[i - 1];
+    const auto* conversion = dyn_cast<clang::ImplicitCastExpr>(above);
+    const auto* call = dyn_cast<clang::CXXOperatorCallExpr>(above);
+    if (!isa<clang::ParenExpr, clang::ArraySubscriptExpr, clang::MemberExpr>(above) &&
+        !(conversion && conversion->getCastKind() == clang::CK_ArrayToPointerDecay) &&
+        !(call && call->getOperator() == clang::OO_Subscript))
+      break;
+  }
+  if (picked) *picked = path[i];
+  return path[i - 1];
+}
+
+llvm::StringRef called_member(const Stmt* s) {
+  const auto* call = dyn_cast<clang::CXXMemberCallExpr>(s);
+  return call && call->getMethodDecl() && call->getMethodDecl()->getIdentifier()
+             ? call->getMethodDecl()->getName()
+             : "";
+}
+
+bool only_reads(const Path& path) {
+  const auto* conversion = dyn_cast<clang::ImplicitCastExpr>(user_of(path));
+  if (!conversion) return false;
+  const clang::QualType type = conversion->getType();
+  return conversion->getCastKind() == clang::CK_LValueToRValue ||
+         (type->isPointerType() ? type->getPointeeType() : type).isConstQualified();
+}
+
+/// Whether it is within `if (first) { ...; first = false; }` or `if (table.empty()) ...`.
+bool is_in_setup(const Path& path) {
+  for (const auto [outer, inner] : llvm::zip(path, llvm::drop_begin(path))) {
+    const auto* branch = dyn_cast<clang::IfStmt>(outer);
+    if (!branch || branch->getThen() != inner || branch->getElse() || !is_closed(branch, branch))
+      continue;
+    const Expr* test = branch->getCond()->IgnoreParenImpCasts();
+    if (const auto* negation = dyn_cast<clang::UnaryOperator>(test);
+        negation && negation->getOpcode() == clang::UO_LNot)
+      test = negation->getSubExpr()->IgnoreParenImpCasts();
+    if (const auto* equality = dyn_cast<clang::BinaryOperator>(test); equality && equality->isEqualityOp())
+      test = equality->getLHS()->IgnoreParenImpCasts();
+    if (called_member(test) == "empty") return true;
+    const auto* name = dyn_cast<clang::DeclRefExpr>(test);
+    const auto* flag = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    if (flag && llvm::any_of(uses_in(inner, *flag), [](const Path& use) {
+          const auto* assignment = use.size() > 1 ? dyn_cast<clang::BinaryOperator>(user_of(use)) : nullptr;
+          return assignment && assignment->getOpcode() == clang::BO_Assign &&
+                 isa<clang::IntegerLiteral, clang::CXXBoolLiteralExpr>(assignment->getRHS()->IgnoreParenImpCasts());
+        }))
+      return true;
+  }
+  return false;
+}
+
+bool holds_only_floats(clang::QualType type) {
+  const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (is_std(record, "array")) return holds_only_floats(type_argument(*record));
+  return type->isConstantArrayType() ? holds_only_floats({type->getArrayElementTypeNoTypeQual(), 0})
+                                     : type->isRealFloatingType();
+}
+
+bool starts_with_write(const VarDecl& variable, llvm::ArrayRef<Path> uses) {
+  const bool is_vector = is_std(variable.getType()->getAsCXXRecordDecl(), "vector");
+  if (!is_vector && !holds_only_floats(variable.getType())) return false;
+  for (const Path& path : uses) {
+    const Stmt* picked = nullptr;
+    const Stmt* user = user_of(path, &picked);
+    if (called_member(user) == "resize" || called_member(user) == "reserve") continue;
+    const bool is_conditional = llvm::any_of(path, [&](const Stmt* s) {
+      return isa<clang::IfStmt, clang::SwitchStmt, clang::ConditionalOperator, clang::LambdaExpr>(s) &&
+             variable.getASTContext().getSourceManager().isBeforeInTranslationUnit(
+                 variable.getLocation(), s->getBeginLoc());
+    });
+    if (is_conditional || uses_in(user, variable).size() != 1) return false;
+    if (is_vector) return called_member(user) == "assign" || called_member(user) == "clear";
+    const auto* assignment = dyn_cast<clang::BinaryOperator>(user);
+    return assignment && assignment->getOpcode() == clang::BO_Assign && assignment->getLHS() == picked;
+  }
+  return false;
+}
+
+}  // namespace
+
+StaticUse use_of(const VarDecl& variable, const Stmt& body) {
+  const std::vector<Path> uses = uses_in(&body, variable);
+  const bool is_const = variable.getASTContext().getBaseElementType(variable.getType()).isConstQualified();
+  const auto keeps_value = [](const Path& use) { return only_reads(use) || is_in_setup(use); };
+  if (!variable.getType()->isReferenceType() && is_closed(variable.getInit(), variable.getInit()) &&
+      (is_const || llvm::all_of(uses, keeps_value)))
+    return StaticUse::Table;
+  return starts_with_write(variable, uses) ? StaticUse::Workspace : StaticUse::State;
+}
+
+}  // namespace adjoin
