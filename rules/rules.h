@@ -33,6 +33,9 @@
     cblas_zgemv, cblas_cgeru, cblas_zgeru, cblas_cgerc, cblas_zgerc, cblas_cgemm, cblas_zgemm,   \
     cblas_csyrk, cblas_zsyrk, cblas_cherk, cblas_zherk, cblas_ctrsv, cblas_ztrsv, cblas_ctrsm,   \
     cblas_ztrsm)
+#pragma adjoin_late_rules("lapack.h", LAPACKE_sgesv, LAPACKE_dgesv, LAPACKE_spotrf,            \
+                          LAPACKE_dpotrf, LAPACKE_spotrs, LAPACKE_dpotrs, LAPACKE_sgetrs_work, \
+                          LAPACKE_dgetrs_work, LAPACKE_strtrs_work, LAPACKE_dtrtrs_work)
 #pragma adjoin_late_rules("fftw.h", fftw_execute, fftwf_execute, fftwl_execute, fftw_sprint_plan, \
                           fftw_alignment_of)
 #pragma adjoin_late_rules("cublas.h", cublasSgemm_v2, cublasGetStatusName)
