@@ -1,5 +1,17 @@
 add_subdirectory(kernels)
 
+# Every version gets the same flags, in any build type.
+set(benchmark_flags -O3 -march=native -fopenmp-simd ${adjoin_warnings})
+
+add_executable(style_benchmarks styles/main.cpp styles/objects.cpp styles/pointers.cpp)
+target_compile_features(style_benchmarks PRIVATE cxx_std_20)
+target_compile_options(style_benchmarks PRIVATE ${benchmark_flags})
+adjoin_differentiate(style_benchmarks SOURCES styles/objects.cpp styles/pointers.cpp)
+if(ADJOIN_BUILD_TESTS)
+  enable_testing()
+  add_test(NAME benchmarks.styles COMMAND style_benchmarks --check)
+endif()
+
 find_package(benchmark QUIET)
 if(NOT benchmark_FOUND)
   return()
@@ -13,8 +25,7 @@ endforeach()
 add_executable(adjoin_benchmarks
   check.cpp heap.cpp main.cpp problem.cpp ${primals} ${manual_gradients})
 target_compile_features(adjoin_benchmarks PRIVATE cxx_std_20)
-# Every version gets the same flags, in any build type.
-target_compile_options(adjoin_benchmarks PRIVATE -O3 -march=native -fopenmp-simd ${adjoin_warnings})
+target_compile_options(adjoin_benchmarks PRIVATE ${benchmark_flags})
 target_link_libraries(adjoin_benchmarks PRIVATE benchmark::benchmark)
 adjoin_differentiate(adjoin_benchmarks SOURCES ${primals})
 

@@ -1,24 +1,20 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.25)
 
-# adjoin_differentiate(<target> SOURCES <file>... [OPTIONS <option of adjoin>...])
+# adjoin_differentiate(<target> SOURCES <file>... [WITH <target>...]
+#                      [OPTIONS <option of adjoin>...])
 #
 # Passes each source through Adjoin, with the flags that the target would compile it with, and
 # compiles the result in its place, in the same language: C++ or CUDA. Links Adjoin::runtime,
-# publicly.
+# publicly. A callee may be defined in any C++ source of the target, or of those after WITH.
 function(adjoin_differentiate target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;WITH;OPTIONS")
   if(NOT arg_SOURCES OR DEFINED arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "usage: adjoin_differentiate(<target> SOURCES <file>... [OPTIONS ...])")
+    message(FATAL_ERROR
+      "usage: adjoin_differentiate(<target> SOURCES <file>... [WITH <target>...] [OPTIONS ...])")
   endif()
-  if(NOT TARGET "${target}")
-    message(FATAL_ERROR "adjoin_differentiate: '${target}' is not a target")
-  endif()
-  get_target_property(type ${target} TYPE)
-  get_target_property(imported ${target} IMPORTED)
-  if(imported OR type MATCHES "^(INTERFACE_LIBRARY|UTILITY)$")
-    message(FATAL_ERROR "adjoin_differentiate: '${target}' compiles no sources")
-  endif()
+  _adjoin_check_target("${target}")
+  set_property(TARGET ${target} APPEND PROPERTY ADJOIN_WITH ${arg_WITH})
 
   # Not target_link_libraries, whose keyword and plain forms cannot be mixed on one target.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Adjoin::runtime)
@@ -45,18 +41,35 @@ function(adjoin_differentiate target)
   endforeach()
 endfunction()
 
-# Takes `source` out of the target, and lists the target's generated headers in `headers_var`.
-function(_adjoin_take_source target source headers_var)
+function(_adjoin_check_target target)
+  if(NOT TARGET "${target}")
+    message(FATAL_ERROR "adjoin_differentiate: '${target}' is not a target")
+  endif()
+  get_target_property(type ${target} TYPE)
+  get_target_property(imported ${target} IMPORTED)
+  if(imported OR type MATCHES "^(INTERFACE_LIBRARY|UTILITY)$")
+    message(FATAL_ERROR "adjoin_differentiate: '${target}' compiles no sources")
+  endif()
+endfunction()
+
+# Sets `path` to the file that an entry of the target's SOURCES names.
+function(_adjoin_find_path target entry)
   get_target_property(target_dir ${target} SOURCE_DIR)
   get_target_property(binary_dir ${target} BINARY_DIR)
+  cmake_path(ABSOLUTE_PATH entry BASE_DIRECTORY "${target_dir}" NORMALIZE OUTPUT_VARIABLE path)
+  if(NOT EXISTS "${path}")
+    cmake_path(ABSOLUTE_PATH entry BASE_DIRECTORY "${binary_dir}" NORMALIZE OUTPUT_VARIABLE path)
+  endif()
+  return(PROPAGATE path)
+endfunction()
+
+# Takes `source` out of the target, and lists the target's generated headers in `headers_var`.
+function(_adjoin_take_source target source headers_var)
   get_property(entries TARGET ${target} PROPERTY SOURCES)
   set(kept "")
   set(headers "")
   foreach(entry IN LISTS entries)
-    cmake_path(ABSOLUTE_PATH entry BASE_DIRECTORY "${target_dir}" NORMALIZE OUTPUT_VARIABLE path)
-    if(NOT EXISTS "${path}")
-      cmake_path(ABSOLUTE_PATH entry BASE_DIRECTORY "${binary_dir}" NORMALIZE OUTPUT_VARIABLE path)
-    endif()
+    _adjoin_find_path(${target} "${entry}")
     if(path STREQUAL source)
       continue()
     endif()
@@ -70,12 +83,11 @@ function(_adjoin_take_source target source headers_var)
   set(${headers_var} "${headers}" PARENT_SCOPE)
 endfunction()
 
-# Records what decides the flags of `source`, for write_flags.cmake. The file is written once
-# generator expressions have values, and changes only when a setting does.
-function(_adjoin_record_settings target source language config file)
+# Adds to `text` the target's part of what decides the flags of its sources, for write_flags.cmake.
+function(_adjoin_add_target_settings target language config)
   get_target_property(target_dir ${target} SOURCE_DIR)
   string(TOUPPER "${config}" upper)
-  set(text "set(target ${target})\nset(language ${language})\n")
+  string(APPEND text "set(target ${target})\nset(language ${language})\n")
   set(variables FLAGS FLAGS_${upper} STANDARD_DEFAULT COMPILER_TARGET IMPLICIT_INCLUDE_DIRECTORIES)
   set(properties CXX_STANDARD CXX_EXTENSIONS PRECOMPILE_HEADERS)
   if(language STREQUAL "CUDA")
@@ -92,16 +104,84 @@ function(_adjoin_record_settings target source language config file)
   endforeach()
   foreach(name TYPE SOURCE_DIR BINARY_DIR DEFINE_SYMBOL ${properties} COMPILE_FEATURES
       COMPILE_DEFINITIONS INCLUDE_DIRECTORIES COMPILE_FLAGS COMPILE_OPTIONS)
-    string(APPEND text
-      "set(target_${name} [==[$<GENEX_EVAL:$<TARGET_PROPERTY:${target},${name}>>]==])\n")
+    string(APPEND text "set(target_${name} "
+      "[==[$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},${name}>>]==])\n")
   endforeach()
+  return(PROPAGATE text)
+endfunction()
+
+function(_adjoin_add_source_settings target source)
   foreach(name COMPILE_DEFINITIONS INCLUDE_DIRECTORIES COMPILE_FLAGS COMPILE_OPTIONS
       SKIP_PRECOMPILE_HEADERS)
     get_property(value SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY ${name})
     string(APPEND text "set(source_${name} [==[${value}]==])\n")
   endforeach()
+  return(PROPAGATE text)
+endfunction()
+
+# The file is written once generator expressions have values, and changes only when a setting does.
+function(_adjoin_record_settings target language config file text)
   file(GENERATE OUTPUT "${file}" CONTENT "${text}" TARGET ${target}
     CONDITION "$<AND:$<CONFIG:${config}>,$<COMPILE_LANGUAGE:${language}>>")
+endfunction()
+
+# Sets `sources` to the target's C++ sources as the user wrote them. Those that the build makes are
+# left out, unless they are differentiated: waiting for them would make each a dependency.
+function(_adjoin_list_sources target)
+  get_property(differentiated TARGET ${target} PROPERTY ADJOIN_SOURCES)
+  get_property(entries TARGET ${target} PROPERTY SOURCES)
+  string(GENEX_STRIP "${entries}" entries)
+  set(sources "")
+  foreach(entry IN LISTS entries differentiated)
+    _adjoin_find_path(${target} "${entry}")
+    foreach(name LANGUAGE GENERATED HEADER_FILE_ONLY)
+      get_property(${name} SOURCE "${path}" TARGET_DIRECTORY ${target} PROPERTY ${name})
+    endforeach()
+    if(NOT LANGUAGE AND path MATCHES "\\.(cpp|cc|cxx|c\\+\\+|C)$")
+      set(LANGUAGE CXX)
+    endif()
+    if(LANGUAGE STREQUAL "CXX" AND NOT HEADER_FILE_ONLY
+       AND (path IN_LIST differentiated OR (EXISTS "${path}" AND NOT GENERATED)))
+      list(APPEND sources "${path}")
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES sources)
+  list(SORT sources)
+  return(PROPAGATE sources)
+endfunction()
+
+# Sets `text` to the settings of every source in which `source` may find a callee, and `awaited` to
+# those that must be made first.
+function(_adjoin_describe_other_sources target source config)
+  set(text "")
+  set(awaited "")
+  get_property(differentiated TARGET ${target} PROPERTY ADJOIN_SOURCES)
+  get_property(with TARGET ${target} PROPERTY ADJOIN_WITH)
+  foreach(owner IN LISTS target with)
+    _adjoin_check_target("${owner}")
+    get_property(aliased TARGET ${owner} PROPERTY ALIASED_TARGET)
+    if(aliased)
+      set(owner ${aliased})
+    endif()
+    _adjoin_list_sources(${owner})
+    list(REMOVE_ITEM sources "${source}")
+    if(sources)
+      _adjoin_add_target_settings(${owner} CXX "${config}")
+    endif()
+    foreach(other IN LISTS sources)
+      set(mark "")
+      if(other IN_LIST differentiated)
+        set(mark --differentiated)
+      endif()
+      _adjoin_add_source_settings(${owner} "${other}")
+      string(APPEND text "add_other_source([==[${other}]==] \"${mark}\")\n")
+      get_property(generated SOURCE "${other}" TARGET_DIRECTORY ${owner} PROPERTY GENERATED)
+      if(generated)
+        list(APPEND awaited "${other}")
+      endif()
+    endforeach()
+  endforeach()
+  return(PROPAGATE text awaited)
 endfunction()
 
 # Sets `language_var` to CXX or CUDA.
@@ -119,17 +199,30 @@ endfunction()
 # Adds the command that writes `output`, and gives it the properties of `source`.
 function(_adjoin_add_command target source config output options headers)
   _adjoin_find_language(${target} "${source}" language)
-  _adjoin_record_settings(${target} "${source}" ${language} "${config}" "${output}.cmake")
+  set(text "")
+  _adjoin_add_target_settings(${target} ${language} "${config}")
+  _adjoin_add_source_settings(${target} "${source}")
+  _adjoin_record_settings(${target} ${language} "${config}" "${output}.cmake" "${text}")
+
+  # The other sources become dependencies through the depfile, if Adjoin uses them.
+  _adjoin_describe_other_sources(${target} "${source}" "${config}")
+  set(others "")
+  if(NOT text STREQUAL "")
+    set(others "${output}.with.cmake")
+    _adjoin_record_settings(${target} CXX "${config}" "${others}" "${text}")
+    list(APPEND options --with-list "${output}.with")
+  endif()
+
   get_property(declared SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY OBJECT_DEPENDS)
   cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${CMAKE_SOURCE_DIR}" OUTPUT_VARIABLE shown)
   set(write_flags "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/write_flags.cmake")
   add_custom_command(OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" "-Dsettings=${output}.cmake" "-Dresponse_file=${output}.flags"
-      -P "${write_flags}"
+      "-Dother_settings=${others}" "-Dlist_file=${output}.with" -P "${write_flags}"
     COMMAND Adjoin::adjoin "${source}" -o "${output}" --depfile "${output}.d" ${options}
       -- "@${output}.flags"
     DEPENDS "${source}" "${output}.cmake" "${write_flags}" "$<TARGET_FILE:Adjoin::adjoin>"
-      ${declared} ${headers}
+      ${declared} ${headers} ${others} ${awaited}
     DEPFILE "${output}.d"
     COMMENT "Differentiating ${shown}"
     VERBATIM)

@@ -1,10 +1,9 @@
-# cmake -Dsettings=FILE -Dresponse_file=FILE -P write_flags.cmake
+# cmake -Dsettings=FILE -Dresponse_file=FILE [-Dother_settings=FILE -Dlist_file=FILE]
+#   -P write_flags.cmake
 #
 # Turns the settings that adjoin_differentiate() recorded into flags, in the order in which CMake
 # gives them to the compiler. This runs during the build, when generator expressions have values.
 cmake_minimum_required(VERSION 3.25)
-include("${settings}")
-set(text "")
 
 # Adds each item of the list named `items`, after `prefix`, as one quoted word.
 function(add_words prefix items)
@@ -78,63 +77,85 @@ function(add_cuda_flags)
   return(PROPAGATE text)
 endfunction()
 
-if(language STREQUAL "CUDA")
-  add_cuda_flags()
-else()
-  string(APPEND text "-xc++\n")
-endif()
-add_words(--target= project_${language}_COMPILER_TARGET)
-add_words(--sysroot= project_SYSROOT)
-
-if(target_TYPE MATCHES "^(SHARED|MODULE)_LIBRARY$")
-  if(target_DEFINE_SYMBOL STREQUAL "")
-    string(MAKE_C_IDENTIFIER "${target}_EXPORTS" target_DEFINE_SYMBOL)
+# Adds the flags of the source whose settings were read last.
+function(add_flags)
+  if(language STREQUAL "CUDA")
+    add_cuda_flags()
+  else()
+    string(APPEND text "-xc++\n")
   endif()
-  add_words(-D target_DEFINE_SYMBOL)
-endif()
-add_words(-D target_COMPILE_DEFINITIONS)
-add_words(-D source_COMPILE_DEFINITIONS)
+  add_words(--target= project_${language}_COMPILER_TARGET)
+  add_words(--sysroot= project_SYSROOT)
 
-set(directories ${source_INCLUDE_DIRECTORIES})
-if(project_INCLUDE_CURRENT_DIR)
-  list(APPEND directories "${target_BINARY_DIR}" "${target_SOURCE_DIR}")
-endif()
-list(APPEND directories ${target_INCLUDE_DIRECTORIES})
-# With -I/usr/include, the standard library's #include_next finds nothing.
-list(REMOVE_ITEM directories "" ${project_${language}_IMPLICIT_INCLUDE_DIRECTORIES})
-add_words(-I directories)
-
-set(dialect gnu++)
-if(NOT target_${language}_EXTENSIONS STREQUAL "" AND NOT target_${language}_EXTENSIONS)
-  set(dialect c++)
-endif()
-find_standard(${language})
-if(language STREQUAL "CUDA" AND NOT is_passed AND project_CXX_STANDARD_DEFAULT)
-  find_standard(CXX)  # CMake lends it to a target that has none for CUDA.
-endif()
-if(language STREQUAL "CUDA")
-  # CMake falls back from a standard that it does not know the compiler to have.
-  foreach(year 26 23 20)
-    if(standard EQUAL year AND NOT "cuda_std_${year}" IN_LIST project_CUDA_COMPILE_FEATURES)
-      math(EXPR standard "${year} - 3")
+  if(target_TYPE MATCHES "^(SHARED|MODULE)_LIBRARY$")
+    if(target_DEFINE_SYMBOL STREQUAL "")
+      string(MAKE_C_IDENTIFIER "${target}_EXPORTS" target_DEFINE_SYMBOL)
     endif()
-  endforeach()
-endif()
-# CMake passes no -std when the compiler's default will do, and then one among the flags wins.
-string(APPEND text "-std=${dialect}${standard}\n"
-  "${project_${language}_FLAGS} ${project_${language}_CONFIG_FLAGS}\n")
-if(is_passed)
-  string(APPEND text "-std=${dialect}${standard}\n")
-endif()
+    add_words(-D target_DEFINE_SYMBOL)
+  endif()
+  add_words(-D target_COMPILE_DEFINITIONS)
+  add_words(-D source_COMPILE_DEFINITIONS)
 
-string(APPEND text "${target_COMPILE_FLAGS}\n")
-add_options(target_COMPILE_OPTIONS)
-string(APPEND text "${source_COMPILE_FLAGS}\n")
-add_options(source_COMPILE_OPTIONS)
+  set(directories ${source_INCLUDE_DIRECTORIES})
+  if(project_INCLUDE_CURRENT_DIR)
+    list(APPEND directories "${target_BINARY_DIR}" "${target_SOURCE_DIR}")
+  endif()
+  list(APPEND directories ${target_INCLUDE_DIRECTORIES})
+  # With -I/usr/include, the standard library's #include_next finds nothing.
+  list(REMOVE_ITEM directories "" ${project_${language}_IMPLICIT_INCLUDE_DIRECTORIES})
+  add_words(-I directories)
 
-if(NOT source_SKIP_PRECOMPILE_HEADERS)
-  list(TRANSFORM target_PRECOMPILE_HEADERS REPLACE "^[<\"](.*)[>\"]$" "\\1")
-  add_words(--include= target_PRECOMPILE_HEADERS)
-endif()
+  set(dialect gnu++)
+  if(NOT target_${language}_EXTENSIONS STREQUAL "" AND NOT target_${language}_EXTENSIONS)
+    set(dialect c++)
+  endif()
+  find_standard(${language})
+  if(language STREQUAL "CUDA" AND NOT is_passed AND project_CXX_STANDARD_DEFAULT)
+    find_standard(CXX)  # CMake lends it to a target that has none for CUDA.
+  endif()
+  if(language STREQUAL "CUDA")
+    # CMake falls back from a standard that it does not know the compiler to have.
+    foreach(year 26 23 20)
+      if(standard EQUAL year AND NOT "cuda_std_${year}" IN_LIST project_CUDA_COMPILE_FEATURES)
+        math(EXPR standard "${year} - 3")
+      endif()
+    endforeach()
+  endif()
+  # CMake passes no -std when the compiler's default will do, and then one among the flags wins.
+  string(APPEND text "-std=${dialect}${standard}\n"
+    "${project_${language}_FLAGS} ${project_${language}_CONFIG_FLAGS}\n")
+  if(is_passed)
+    string(APPEND text "-std=${dialect}${standard}\n")
+  endif()
 
+  string(APPEND text "${target_COMPILE_FLAGS}\n")
+  add_options(target_COMPILE_OPTIONS)
+  string(APPEND text "${source_COMPILE_FLAGS}\n")
+  add_options(source_COMPILE_OPTIONS)
+
+  if(NOT source_SKIP_PRECOMPILE_HEADERS)
+    list(TRANSFORM target_PRECOMPILE_HEADERS REPLACE "^[<\"](.*)[>\"]$" "\\1")
+    add_words(--include= target_PRECOMPILE_HEADERS)
+  endif()
+  return(PROPAGATE text)
+endfunction()
+
+# Adds a line to `lines`, for Adjoin's --with-list.
+function(add_other_source source mark)
+  set(text "")
+  add_words("" mark)
+  add_words("" source)
+  add_flags()
+  string(REPLACE "\n" " " text "${text}")
+  set(lines "${lines}${text}\n" PARENT_SCOPE)
+endfunction()
+
+include("${settings}")
+set(text "")
+add_flags()
 file(WRITE "${response_file}" "${text}")
+
+if(other_settings)
+  include("${other_settings}")
+  file(WRITE "${list_file}" "${lines}")
+endif()

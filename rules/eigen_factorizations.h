@@ -1,6 +1,6 @@
-// Eigen's PartialPivLU, LLT and LDLT. If the program only solves with the factors, their shadow holds
-// the derivative of the matrix, and a solve is differentiated by the implicit formula. If it reads
-// them, they get derivatives of their own, and a solve is two triangular ones.
+// Eigen's PartialPivLU, LLT and LDLT. If the program only solves with the factors, their shadow
+// holds the derivative of the matrix, and a solve is differentiated by the implicit formula. If it
+// reads them, they get derivatives of their own, and a solve is two triangular ones.
 #pragma once
 
 #include <Eigen/Cholesky>
@@ -24,13 +24,21 @@ using IfReal = std::enable_if_t<is_real<M>>;
 template <class Factorization>
 struct Members : Factorization {
   template <class Own = Members>
-  static constexpr auto lu() { return &Own::m_lu; }
+  static constexpr auto lu() {
+    return &Own::m_lu;
+  }
   template <class Own = Members>
-  static constexpr auto swaps() { return &Own::m_rowsTranspositions; }
+  static constexpr auto swaps() {
+    return &Own::m_rowsTranspositions;
+  }
   template <class Own = Members>
-  static constexpr auto sign() { return &Own::m_det_p; }
+  static constexpr auto sign() {
+    return &Own::m_det_p;
+  }
   template <class Own = Members>
-  static constexpr auto matrix() { return &Own::m_matrix; }
+  static constexpr auto matrix() {
+    return &Own::m_matrix;
+  }
 };
 
 /// The upper triangle of a matrix is the lower one of its transpose.
@@ -49,7 +57,8 @@ void solve(Factors kind, bool is_transposed, const M& f, const int* swaps, X& so
   const Index across = Triangle == Eigen::Lower ? f.colStride() : f.rowStride();
   eigen_model::change_in_memory(solution, [&](auto& x) {
     if (!reads_factors()) {
-      dense::solve(kind, is_transposed, n, x.cols(), f.data(), down, across, swaps, x.data(), x.rowStride(), x.colStride());
+      dense::solve(kind, is_transposed, n, x.cols(), f.data(), down, across, swaps, x.data(),
+                   x.rowStride(), x.colStride());
       return;
     }
     const auto exchange = [&](Index i) {
@@ -67,7 +76,8 @@ void solve(Factors kind, bool is_transposed, const M& f, const int* swaps, X& so
       for (Index i = 0; i < n; ++i) {
         const auto pivot = f.coeff(i, i);
         const bool is_usable = std::abs(pivot) > (std::numeric_limits<typename M::Scalar>::min)();
-        for (Index j = 0; j < x.cols(); ++j) x.coeffRef(i, j) = is_usable ? x.coeff(i, j) / pivot : 0;
+        for (Index j = 0; j < x.cols(); ++j)
+          x.coeffRef(i, j) = is_usable ? x.coeff(i, j) / pivot : 0;
       }
     }
     substitute(false, is_lu ? is_transposed : is_ldlt, !is_lu || is_transposed);
@@ -100,9 +110,10 @@ bool inplace_decomposition(Eigen::internal::LLT_Traits<M, Triangle>* /*tag*/, M&
 namespace ldlt_inplace_model {
 
 template <int Triangle, class M, class Swaps, class Workspace, class = eigen_model::IfReal<M>>
-bool unblocked(Eigen::internal::ldlt_inplace<Triangle>* /*tag*/, M& a, Swaps& swaps, Workspace& /*unused*/,
-               Eigen::internal::SignMatrix& sign) {
-  const int outcome = eigen_model::factor<Triangle>(dense::Factors::LDLT, a, swaps.indices().data());
+bool unblocked(Eigen::internal::ldlt_inplace<Triangle>* /*tag*/, M& a, Swaps& swaps,
+               Workspace& /*unused*/, Eigen::internal::SignMatrix& sign) {
+  const int outcome =
+      eigen_model::factor<Triangle>(dense::Factors::LDLT, a, swaps.indices().data());
   sign = static_cast<Eigen::internal::SignMatrix>(outcome / 2);
   return outcome % 2 != 0;
 }
@@ -144,7 +155,8 @@ namespace LLT_model {
 
 template <class LLT, class X, class = eigen_model::IfReal<LLT>>
 void solveInPlace(const LLT& llt, const Eigen::MatrixBase<X>& x) {
-  eigen_model::solve<LLT::UpLo>(dense::Factors::LLT, false, llt.*eigen_model::Members<LLT>::matrix(), nullptr,
+  eigen_model::solve<LLT::UpLo>(dense::Factors::LLT, false,
+                                llt.*eigen_model::Members<LLT>::matrix(), nullptr,
                                 x.const_cast_derived());
 }
 template <class LLT, class B, class X, class = eigen_model::IfReal<LLT>>
@@ -160,7 +172,8 @@ namespace LDLT_model {
 template <class LDLT, class B, class X, class = eigen_model::IfReal<LDLT>>
 void _solve_impl_transposed(const LDLT& ldlt, const B& b, X& x) {
   x = b;
-  eigen_model::solve<LDLT::UpLo>(dense::Factors::LDLT, false, ldlt.*eigen_model::Members<LDLT>::matrix(),
+  eigen_model::solve<LDLT::UpLo>(dense::Factors::LDLT, false,
+                                 ldlt.*eigen_model::Members<LDLT>::matrix(),
                                  ldlt.transpositionsP().indices().data(), x);
 }
 

@@ -64,7 +64,8 @@ void resize(S& s, Index size, Index rows, Index columns) {
   DenseStorage_model::set_extents(s, rows, columns);
 }
 template <class S>
-void conservativeResize(S& s, Index size, Index rows, Index columns) {  // NOLINT(readability-identifier-naming)
+void conservativeResize(S& s, Index size, Index rows,
+                        Index columns) {  // NOLINT(readability-identifier-naming)
   DenseStorage_model::resize(s, size, rows, columns);
 }
 
@@ -78,7 +79,8 @@ S& assign_from(S& s, const std::remove_const_t<S>& other) {
 
 template <class S>
 void swap(S& s, S& other) {
-  const Index rows = s.rows(), columns = s.cols(), other_rows = other.rows(), other_columns = other.cols();
+  const Index rows = s.rows(), columns = s.cols(), other_rows = other.rows(),
+              other_columns = other.cols();
   if constexpr (Of<S>::is_on_heap) {
     parts::elements(s).swap(parts::elements(other));
   } else {
@@ -160,8 +162,9 @@ void add_product(Sum& sum, const Left& left, const Right& right, typename Sum::S
   const auto& b = eigen_model::in_memory(right);
   if constexpr (is_real<Sum>) {
     eigen_model::change_in_memory(sum, [&](auto& c) {
-      dense::add_product(a.rows(), b.cols(), a.cols(), alpha, a.data(), a.rowStride(), a.colStride(), b.data(),
-                         b.rowStride(), b.colStride(), c.data(), c.rowStride(), c.colStride());
+      dense::add_product(a.rows(), b.cols(), a.cols(), alpha, a.data(), a.rowStride(),
+                         a.colStride(), b.data(), b.rowStride(), b.colStride(), c.data(),
+                         c.rowStride(), c.colStride());
     });
   } else {
     sum += alpha * a.lazyProduct(b);
@@ -177,7 +180,8 @@ using Eigen::DenseShape, Eigen::SelfAdjointShape, Eigen::TriangularShape;
 template <class Left, class Right, int Kind>
 inline constexpr bool is_large = false;
 template <int Kind>
-inline constexpr bool is_large<DenseShape, DenseShape, Kind> = Kind == Eigen::GemmProduct || Kind == Eigen::GemvProduct;
+inline constexpr bool is_large<DenseShape, DenseShape, Kind> =
+    Kind == Eigen::GemmProduct || Kind == Eigen::GemvProduct;
 template <int Kind>
 inline constexpr bool is_large<TriangularShape, DenseShape, Kind> = true;
 template <int Kind>
@@ -195,7 +199,8 @@ struct IfLarge<Eigen::internal::generic_product_impl<L, R, LeftShape, RightShape
 
 // NOLINTBEGIN(readability-identifier-naming): Eigen's names.
 template <class Product, class Sum, class L, class R, class Scalar>
-typename IfLarge<Product>::type scaleAndAddTo(Product* /*tag*/, Sum& sum, const L& left, const R& right, const Scalar& alpha) {
+typename IfLarge<Product>::type scaleAndAddTo(Product* /*tag*/, Sum& sum, const L& left,
+                                              const R& right, const Scalar& alpha) {
   eigen_model::add_product(sum, left, right, alpha);
 }
 template <class Product, class Sum, class L, class R>
@@ -217,18 +222,20 @@ typename IfLarge<Product>::type subTo(Product* /*tag*/, Sum& sum, const L& left,
 
 namespace triangular_solver_selector_model {
 
-template <class L, class R, int Side, int Mode, int Count, class = std::enable_if_t<eigen_model::is_real<L>>>
-void run(Eigen::internal::triangular_solver_selector<L, R, Side, Mode, Eigen::NoUnrolling, Count>* /*tag*/,
+template <class Left, class Right, int Side, int Mode, int Count, class L, class R,
+          class = std::enable_if_t<eigen_model::is_real<L>>>
+void run(Eigen::internal::triangular_solver_selector<Left, Right, Side, Mode, Eigen::NoUnrolling,
+                                                     Count>* /*tag*/,
          const L& triangle, R& solution) {
   constexpr bool is_lower = (Mode & Eigen::Lower) != 0, is_unit = (Mode & Eigen::UnitDiag) != 0;
   const auto& a = eigen_model::in_memory(triangle);
   eigen_model::change_in_memory(solution, [&](auto& x) {
     if constexpr (Side == Eigen::OnTheLeft) {
-      dense::solve_triangular(is_lower, is_unit, x.rows(), x.cols(), a.data(), a.rowStride(), a.colStride(),
-                              x.data(), x.rowStride(), x.colStride());
+      dense::solve_triangular(is_lower, is_unit, x.rows(), x.cols(), a.data(), a.rowStride(),
+                              a.colStride(), x.data(), x.rowStride(), x.colStride());
     } else {
-      dense::solve_triangular(!is_lower, is_unit, x.cols(), x.rows(), a.data(), a.colStride(), a.rowStride(),
-                              x.data(), x.colStride(), x.rowStride());
+      dense::solve_triangular(!is_lower, is_unit, x.cols(), x.rows(), a.data(), a.colStride(),
+                              a.rowStride(), x.data(), x.colStride(), x.rowStride());
     }
   });
 }

@@ -22,8 +22,8 @@ struct Held {
 
 template <class Callable, class Result, class... Parameters>
 Result invoke_held(void* target, Parameters&&... arguments) {
-  return static_cast<Result>(
-      std::invoke(static_cast<Held<Callable>*>(target)->callable, std::forward<Parameters>(arguments)...));
+  return static_cast<Result>(std::invoke(static_cast<Held<Callable>*>(target)->callable,
+                                         std::forward<Parameters>(arguments)...));
 }
 
 template <class Callable>
@@ -49,7 +49,8 @@ void construct(std::function<Signature>& f) {
 
 template <class Signature>
 void destroy(std::function<Signature>& f) {
-  if (function_object_model::is_own(f)) reinterpret_cast<Manager>(parts::manager(f))(parts::target(f), false);
+  if (function_object_model::is_own(f))
+    reinterpret_cast<Manager>(parts::manager(f))(parts::target(f), false);
   if (parts::library_target(f) != 0) functions::clear(f);
   function_object_model::construct(f);
 }
@@ -117,7 +118,8 @@ bool convert(const std::function<Signature>& f) {
 
 template <class Result, class... Parameters, class... Arguments>
 Result call(const std::function<Result(Parameters...)>& f, Arguments&&... arguments) {
-  if (!function_object_model::is_own(f)) return functions::call(f, std::forward<Arguments>(arguments)...);
+  if (!function_object_model::is_own(f))
+    return functions::call(f, std::forward<Arguments>(arguments)...);
   return reinterpret_cast<Result (*)(void*, Parameters&&...)>(parts::invoker(f))(
       parts::target(f), std::forward<Arguments>(arguments)...);
 }

@@ -42,6 +42,23 @@ auto at(M& m, const Key<M>& key) -> decltype(m.at(key)) {
   return found->second;
 }
 
+template <class M>
+auto rbegin(M& m) -> decltype(m.rbegin()) {
+  return decltype(m.rbegin())(m.end());
+}
+template <class M>
+auto rend(M& m) -> decltype(m.rend()) {
+  return decltype(m.rend())(m.begin());
+}
+template <class M>
+auto crbegin(const M& m) -> decltype(m.rbegin()) {
+  return m.rbegin();
+}
+template <class M>
+auto crend(const M& m) -> decltype(m.rend()) {
+  return m.rend();
+}
+
 template <class M, class K, class V, class = std::enable_if_t<std::is_constructible_v<Key<M>, K>>>
 Placed<M> emplace(M& m, K&& key, V&& value) {
   return map_model::try_emplace(m, key, std::forward<V>(value));

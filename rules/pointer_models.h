@@ -1,4 +1,5 @@
-// std::unique_ptr is its pointer. std::shared_ptr is its pointer and a share in the library's count.
+// std::unique_ptr is its pointer. std::shared_ptr is its pointer and a share in the library's
+// count.
 #pragma once
 
 #include <adjoin/owners.h>
@@ -114,7 +115,8 @@ void construct(P& p, std::nullptr_t /*unused*/) {
 }
 template <class T, class U>
 void construct(std::shared_ptr<T>& p, U* object) {
-  using Made = std::conditional_t<std::is_array_v<T>, std::remove_const_t<U>[], std::remove_const_t<U>>;
+  using Made =
+      std::conditional_t<std::is_array_v<T>, std::remove_const_t<U>[], std::remove_const_t<U>>;
   parts::pointer(p) = object;
   parts::share(p) = shares::first<Made>(object);
 }

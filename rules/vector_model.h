@@ -184,6 +184,15 @@ void construct(V& v, std::remove_const_t<V>&& other) {
   v.swap(other);
 }
 
+/// An element that is blank, or has been moved to open a gap, may not be fit to assign to.
+template <class V, class Value>
+void fill_gap(V& v, std::size_t index, Value&& value) {
+  if (cleans_itself<Element<V>>())
+    v.data()[index] = std::forward<Value>(value);
+  else
+    ::new (v.data() + index) Element<V>(std::forward<Value>(value));
+}
+
 template <class V, class Iterator, class = IfIterator<Iterator>>
 void assign(V& v, Iterator first, Iterator last) {
   vector_model::clear(v);
@@ -207,8 +216,12 @@ V& assign_from(V& v, std::initializer_list<Element<V>> values) {
 template <class V>
 V& assign_from(V& v, const std::remove_const_t<V>& other) {
   const std::size_t size = other.size();
+  if (!cleans_itself<Element<V>>()) {
+    if (&v == &other) return v;
+    vector_model::clear(v);
+  }
   vector_model::set_size(v, size);
-  for (std::size_t i = 0; i < size; ++i) v.data()[i] = other.data()[i];
+  for (std::size_t i = 0; i < size; ++i) vector_model::fill_gap(v, i, other.data()[i]);
   return v;
 }
 template <class V>
@@ -225,7 +238,10 @@ void open_gap(V& v, std::size_t index, std::size_t count) {
   const std::size_t size = v.size();
   set_vector_size(v, size + count);
   if (count == 0) return;
-  for (std::size_t i = size; i > index; --i) v.data()[i - 1 + count] = std::move(v.data()[i - 1]);
+  for (std::size_t i = size; i > index; --i) {
+    vector_model::fill_gap(v, i - 1 + count, std::move(v.data()[i - 1]));
+    if (!cleans_itself<Element<V>>()) std::destroy_at(v.data() + i - 1);
+  }
 }
 template <class V>
 typename V::iterator insert(V& v, Position<V> position, std::size_t count,
@@ -233,7 +249,7 @@ typename V::iterator insert(V& v, Position<V> position, std::size_t count,
   const Element<V> copy = value;
   const std::size_t index = position - v.cbegin();
   vector_model::open_gap(v, index, count);
-  for (std::size_t i = 0; i < count; ++i) v.data()[index + i] = copy;
+  for (std::size_t i = 0; i < count; ++i) vector_model::fill_gap(v, index + i, copy);
   return v.begin() + index;
 }
 template <class V, class... Arguments>
@@ -241,7 +257,7 @@ typename V::iterator emplace(V& v, Position<V> position, Arguments&&... argument
   Element<V> made = Element<V>(std::forward<Arguments>(arguments)...);
   const std::size_t index = position - v.cbegin();
   vector_model::open_gap(v, index, 1);
-  v.data()[index] = std::move(made);
+  vector_model::fill_gap(v, index, std::move(made));
   return v.begin() + index;
 }
 template <class V>
@@ -257,7 +273,7 @@ typename V::iterator insert(V& v, Position<V> position, Iterator first, Iterator
   const std::size_t index = position - v.cbegin();
   const std::size_t count = std::distance(first, last);
   vector_model::open_gap(v, index, count);
-  for (std::size_t i = 0; i < count; ++i, ++first) v.data()[index + i] = *first;
+  for (std::size_t i = 0; i < count; ++i, ++first) vector_model::fill_gap(v, index + i, *first);
   return v.begin() + index;
 }
 template <class V>

@@ -22,16 +22,22 @@ double milliseconds(const std::function<void()>& call) {
 
 }  // namespace
 
-void print_times(const std::function<void()>& primal, const std::function<void()>& derivative) {
-  primal();
-  derivative();
+std::pair<double, double> least_milliseconds(const std::function<void()>& first,
+                                             const std::function<void()>& second) {
+  first();
+  second();
 
-  double primal_ms = std::numeric_limits<double>::infinity(), derivative_ms = primal_ms;
+  double first_ms = std::numeric_limits<double>::infinity(), second_ms = first_ms;
   const auto deadline = Clock::now() + least_duration;
   for (int round = 0; round < least_rounds || Clock::now() < deadline; ++round) {
-    primal_ms = std::min(primal_ms, milliseconds(primal));
-    derivative_ms = std::min(derivative_ms, milliseconds(derivative));
+    first_ms = std::min(first_ms, milliseconds(first));
+    second_ms = std::min(second_ms, milliseconds(second));
   }
+  return {first_ms, second_ms};
+}
+
+void print_times(const std::function<void()>& primal, const std::function<void()>& derivative) {
+  const auto [primal_ms, derivative_ms] = least_milliseconds(primal, derivative);
   JsonObject().add("primal_ms", primal_ms).add("derivative_ms", derivative_ms).print();
 }
 

@@ -170,7 +170,8 @@ __global__ void reverses(const double* x, double* y, int n) {
 
 /// The launch's settings are expressions, and its shared memory is not whole elements.
 void odd_launch(const double* x, double* y, int n) {
-  reverses < < < n > 100 ? 2 : 1, std::min(n, 64), n * sizeof(double) + 3 >>> (x, y, n);
+  const int blocks = n > 100 ? 2 : 1;
+  reverses<<<blocks, std::min(n, 64), n * sizeof(double) + 3>>>(x, y, n);
 }
 FIRST_ORDER(, odd_launch);
 

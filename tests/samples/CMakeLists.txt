@@ -6,6 +6,21 @@ add_test(NAME samples.bad_flag COMMAND ocean --steps 0)
 set_tests_properties(samples.bad_flag PROPERTIES
   PASS_REGULAR_EXPRESSION "error: --steps needs a positive integer")
 
+# It fails unless its Jacobians match those of Jets and the solver converges. The noise predicts a
+# final cost of about 424.
+if(TARGET ceres_bundle)
+  add_test(NAME samples.ceres_bundle COMMAND ceres_bundle)
+  set_tests_properties(samples.ceres_bundle PROPERTIES
+    PASS_REGULAR_EXPRESSION "Adjoin: [^\n]*Final cost: 4\\.2[0-9]*e\\+02, Termination: CONVERGENCE")
+endif()
+
+# The fit recovers the numbers that made its data, as far as the noise allows.
+if(TARGET lbfgs_fit)
+  add_test(NAME samples.lbfgs_fit COMMAND lbfgs_fit)
+  set_tests_properties(samples.lbfgs_fit PROPERTIES PASS_REGULAR_EXPRESSION
+    "birth +1\\.11 .*predation 0\\.81 .*death +0\\.89 .*gain +0\\.59 .*prey +2\\.00 .*predators 0\\.70 ")
+endif()
+
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(NOT Python3_Interpreter_FOUND)
   message(STATUS "Skipping the samples' digest tests: Python 3.10 or later was not found")

@@ -82,6 +82,67 @@ TEST(ForwardMemory, ReloadsOnlyWhatAStoreMayHaveChanged) {
   EXPECT_NE(results[0], results[2]);
 }
 
+TEST(HoistRows, ReadsARowOnlyIfItsLoopRuns) {
+  auto parsed = parse_program(R"(
+    func @f (%rows: ptr<ptr<double>>, %n: int) {
+      for [0: int, %n] (%j: int) {
+        %row: ptr<double> = load [%rows]
+        %at: ptr<double> = offset [%row, %j]
+        store [%at, 0: double]
+      }
+    })");
+  ASSERT_TRUE(hoist_rows(parsed.program));
+  EXPECT_EQ(verify(parsed.program), "");
+  EXPECT_TRUE(all_of_kind(parsed.program, OpKind::Load).at(0)->parent_op()->is(OpKind::If));
+  EXPECT_FALSE(hoist_rows(parsed.program));
+}
+
+TEST(HoistRows, LeavesAPointerThatTheLoopMoves) {
+  auto parsed = parse_program(R"(
+    func @f (%cursor: ptr<ptr<double>>, %n: int) {
+      for [0: int, %n] (%j: int) {
+        %at: ptr<double> = load [%cursor]
+        %next: ptr<double> = offset [%at, 1: int]
+        store [%cursor, %next]
+      }
+    })");
+  EXPECT_FALSE(hoist_rows(parsed.program));
+}
+
+TEST(HoistTemporaries, ClearsASharedArrayInEachIteration) {
+  auto parsed = parse_program(R"(
+    func @f (%y: ptr<double>, %n: int) {
+      for [0: int, %n] (%i: int) {
+        %fixed: ptr<double> = local zeroed [%n]
+        %growing: ptr<double> = local zeroed [%i]
+        accumulate [%fixed, 1: double]
+        %sum: double = load [%fixed]
+        store [%y, %sum]
+      }
+    })");
+  ASSERT_TRUE(hoist_temporaries(parsed.program));
+  EXPECT_EQ(verify(parsed.program), "");
+  const std::vector<Op*> arrays = all_of_kind(parsed.program, OpKind::Local);
+  EXPECT_TRUE(arrays.at(0)->parent_op()->is(OpKind::If));
+  EXPECT_TRUE(arrays.at(1)->parent_op()->is(OpKind::For));
+  EXPECT_EQ(all_of_kind(parsed.program, OpKind::For).size(), 2U);
+}
+
+TEST(SumInRegisters, ReordersAPrimalSumUnlessItMustBeExact) {
+  auto parsed = parse_program(R"(
+    func @f (%y: ptr<double>, %x: double, %n: int) {
+      for [0: int, %n] (%i: int) {
+        accumulate [%y, %x]
+      }
+    })");
+  parsed.program.exact = true;
+  EXPECT_FALSE(sum_in_registers(parsed.program));
+  parsed.program.exact = false;
+  ASSERT_TRUE(sum_in_registers(parsed.program));
+  EXPECT_EQ(verify(parsed.program), "");
+  EXPECT_EQ(all_of_kind(parsed.program, OpKind::For).at(0)->results.size(), 1U);
+}
+
 /// Whether `u[i] = u[i + shift]` is found to have independent iterations.
 bool copy_is_independent(int shift) {
   auto parsed = parse_program(R"(

@@ -57,9 +57,10 @@ Activity::Activity(const Program& program, const ActivitySeeds& seeds)
         place.is_in_entry && place.origin == Place::Origin::Parameter &&
         (place.is_indirect || !is_listed ||
          program.root().parameters[place.owner->index].passing == Parameter::Passing::Value);
-    if (!is_opaque && !is_unlinked && (is_listed || place.origin == Place::Origin::Allocation ||
-                       (llvm::is_contained(seeds.scratch, place.owner) &&
-                        (!place.is_indirect || views_numbers(place.owner->pointee())))))
+    if (!is_opaque && !is_unlinked &&
+        (is_listed || place.origin == Place::Origin::Allocation ||
+         (llvm::is_contained(seeds.scratch, place.owner) &&
+          (!place.is_indirect || views_numbers(place.owner->pointee())))))
       shadowable_.set(id);
     if (place.origin != Place::Origin::Allocation && place.type && place.type->is_pointer())
       holds_nullable_.set(id);

@@ -30,7 +30,7 @@ void add_callers(const Program& program, const Function& function, InputError& e
 bool frees_only_own(const Op& free) {
   for (const Op* outer = free.parent_op(); outer; outer = outer->parent_op()) {
     const Op* test = outer->is(OpKind::If) ? outer->operand(0)->op : nullptr;
-    if (test && test->external && test->external->name == "give_up") return true;
+    if (test && test->external && test->external->keeps_numbers && test->external->name == "give_up") return true;
   }
   return false;
 }
@@ -83,10 +83,17 @@ void Activity::check_entries(const Op& op) const {
 
 void Activity::check() const {
   check_function_objects();
-  for (const Op* op : ops_) {
+  // Opaque code makes everything that it is given seem to hold a derivative, integers included.
+  std::vector<const Op*> ops = ops_;
+  std::ranges::stable_partition(ops, [](const Op* op) {
+    return !op->is_access() || op->operand(0)->pointee()->is_real() ||
+           op->operand(0)->pointee()->is_pointer();
+  });
+  for (const Op* op : ops) {
     try {
       if (op->regions.empty() && !op->is(OpKind::Call) && is_active(*op)) check(*op);
-      if (op->is(OpKind::Opaque) && op->external->keeps_numbers && !op->external->inactive) check_entries(*op);
+      if (op->is(OpKind::Opaque) && op->external->keeps_numbers && !op->external->inactive)
+        check_entries(*op);
       if (op->is(OpKind::Free) && seeds_.reverse && !frees_only_own(*op)) {
         for (const unsigned id : memory_.targets(op->operand(0)) & shadowable_ & floating_)
           if (memory_[id].origin == Place::Origin::Parameter)
@@ -166,10 +173,10 @@ void Activity::check_access(const Op& op) const {
     const Type* stored = memory_[id].type;
     if (stored && stored->is_scalar() && stored != without_lanes(type))
       refuse_bits(op, "memory that is also used as '" + spell(stored) + "'");
-    const bool is_lost = op.is(OpKind::Load) || (memory_[id].is_in_entry && llvm::is_contained(seeds_.listed, memory_[id].owner));
-    if (is_lost && !shadowable_.test(id) &&
-        is_nullable(op.operand(0)))
-      refuse_unshadowed(id, op);
+    const bool is_lost =
+        op.is(OpKind::Load) ||
+        (memory_[id].is_in_entry && llvm::is_contained(seeds_.listed, memory_[id].owner));
+    if (is_lost && !shadowable_.test(id) && is_nullable(op.operand(0))) refuse_unshadowed(id, op);
   }
 }
 

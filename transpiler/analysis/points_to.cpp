@@ -24,13 +24,14 @@ unsigned PointsTo::add_place(const Type* type, const Place& like,
   type = type ? without_extents(type) : nullptr;
   if (type && (type->is_void() || type->is_byte()) && is_array) type = nullptr;
   const unsigned id = places_.size();
-  Place& place = places_.emplace_back(
-      Place{like.origin, like.owner, type, like.parent, is_array, like.is_indirect, like.is_in_entry});
+  Place& place = places_.emplace_back(Place{like.origin, like.owner, type, like.parent, is_array,
+                                            like.is_indirect, like.is_in_entry});
   if (!type) return id;
   // What a smart pointer or a container of the library's leads to is part of it.
   if (type->is_opaque() && type->hides_floats && type != tape_type()) place.targets.set(id);
   if (type->is_cursor && like.origin != Place::Origin::Allocation) place.targets.set(unknown_);
-  Place part{like.origin, like.owner, nullptr, static_cast<int>(id), false, like.is_indirect, like.is_in_entry};
+  Place part{like.origin, like.owner,       nullptr,         static_cast<int>(id),
+             false,       like.is_indirect, like.is_in_entry};
   if (type->entry) add_entries(id, part, open);
   const bool opens = type->is_record() && open.emplace(type, id).second;
   for (const Field& field : type->fields) {
@@ -58,9 +59,10 @@ void PointsTo::add_entries(unsigned map, Place entry, std::map<const Type*, unsi
   entry.is_array = entry.is_in_entry = true;
   const auto key = std::pair(type->entry, type->entry->shadows.get() == type ? type : nullptr);
   const bool is_shared = entry.origin == Place::Origin::Allocation && !key.second;
-  const unsigned id = open.contains(type->entry)                  ? open[type->entry]
-                      : is_shared && local_entries_.contains(key) ? local_entries_[key]
-                                                                  : add_place(type->entry, entry, open);
+  const unsigned id = open.contains(type->entry) ? open[type->entry]
+                      : is_shared && local_entries_.contains(key)
+                          ? local_entries_[key]
+                          : add_place(type->entry, entry, open);
   if (is_shared) local_entries_[key] = id;
   places_[map].targets.set(id);
 }
@@ -79,7 +81,8 @@ void PointsTo::connect_stored_pointers(unsigned first, Place::Origin origin) {
     if (!type || !type->is_pointer()) continue;
     const Type* pointee = without_const(without_extents(type->element));
     std::map<const Type*, unsigned> open;
-    for (const Type* object : llvm::concat<const Type* const>(llvm::ArrayRef(pointee), pointee->derived))
+    for (const Type* object :
+         llvm::concat<const Type* const>(llvm::ArrayRef(pointee), pointee->derived))
       if (!outside.contains(object))
         outside[object] =
             add_place(object, {origin, places_[id].owner, nullptr, -1, true, true}, open);
@@ -247,11 +250,14 @@ void PointsTo::propagate_cast(const Op& op) {
                                ? has_base(wanted, from->pointee())
                                : from->pointee()->is_void() && wanted->is_mirror && op.location &&
                                      op.location->in_library;
-    if (is_tested && places_[id].type && places_[id].type->is_record() &&
+    // What the caller has made may be of a class that is not in sight.
+    const bool may_be_part = wanted->is_polymorphic && places_[id].origin != Place::Origin::Allocation &&
+                             !places_[id].is_base && !llvm::is_contained(from->pointee()->derived, wanted);
+    if (is_tested && !may_be_part && places_[id].type && places_[id].type->is_record() &&
         places_[outer].type != wanted)
       continue;
     const bool stays = places_[outer].type != wanted &&
-                       (!wanted->is_record() || same_shape(from->pointee(), wanted));
+                       (may_be_part || !wanted->is_record() || same_shape(from->pointee(), wanted));
     PlaceSet reached;
     reached.set(stays ? id : outer);
     add(values_[op.result()], reached);
@@ -332,7 +338,8 @@ void PointsTo::propagate_entries(const Op& op) {
       if (!is_map && !places_[id].type->is_cursor) continue;
       if (!type->points_to_const && !(is_map && op.external->inactive)) holders.set(id);
       for (const unsigned target : places_[id].targets)
-        if (!is_map || (places_[target].is_in_entry && places_[target].parent < 0)) entries.set(target);
+        if (!is_map || (places_[target].is_in_entry && places_[target].parent < 0))
+          entries.set(target);
     }
   }
   for (const unsigned id : holders) add(places_[id].targets, entries);

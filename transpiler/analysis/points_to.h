@@ -22,7 +22,7 @@ struct Place {
   int parent = -1;             // The record that it is a field of.
   bool is_array = false;       // A pointer can step through it without leaving it.
   bool is_indirect = false;    // The caller reaches it through a pointer stored in a parameter.
-  bool is_in_entry = false;  // It is an entry of a map, or a part of one.
+  bool is_in_entry = false;    // It is an entry of a map, or a part of one.
   bool is_base = false;
   std::vector<unsigned> fields{};
   int buffer = -1;     // Of a vector: the elements that it starts with.

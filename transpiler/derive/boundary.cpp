@@ -87,6 +87,7 @@ Value* Boundary::enter_object(const Builder& builder, Value* argument, Value* sh
         (memory_[id].owner == argument || parameter.overlap_group >= 0) &&
         reaches_floats(memory_[id].type))
       reshaped.set(id);
+  const PlaceSet reshapable = reshaped;
   if (!reshaped.empty() && parameter.overlap_group >= 0) {
     throw InputError(parameter.location,
                      "a vector that is resized cannot be listed in overlap(...)",
@@ -94,6 +95,9 @@ Value* Boundary::enter_object(const Builder& builder, Value* argument, Value* sh
   }
   if (parameter.passing != Parameter::Passing::Value)
     enter_vectors(builder, argument, shadow, memory_.targets(argument), reshaped);
+  if (parameter.passing == Parameter::Passing::Reference &&
+      !memory_.owned(argument).intersects(reshapable))
+    check_classes(builder, shadow, argument, function);
   if (!reshaped.empty() && entry_.seeds.reverse) {
     throw InputError(parameter.location,
                      "reverse mode cannot resize a vector that '" + argument->name +

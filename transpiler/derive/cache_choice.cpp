@@ -154,7 +154,8 @@ bool CacheChoice::can_repeat_control(const Value* value) {
 
 /// Bytes, times a guess at how often they are stored.
 std::int64_t CacheChoice::cost_of(const Value* value) {
-  if (into_later_.contains(value) || is_field(value, Field::Access::Extent)) return MinCut::infinite;
+  if (into_later_.contains(value) || is_field(value, Field::Access::Extent))
+    return MinCut::infinite;
   constexpr std::int64_t trips = 8;
   constexpr std::int64_t most = 1 << 24;
   auto cost = static_cast<std::int64_t>(16 * value->type->size);

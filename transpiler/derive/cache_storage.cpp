@@ -33,7 +33,7 @@ std::string stem_of(const Value* value) {
     if (op && op->is(OpKind::Local) && user->external &&
         user->external->result == External::Result::Object && user->operands().back() == value)
       op = user;
-  if (op && op->external &&
+  if (op && op->external && !op->external->name.empty() &&
       llvm::all_of(op->external->name, [](char c) { return std::isalnum(c) || c == '_'; }))
     return op->external->name;
   return value->type->is_bool() ? "condition" : value->type->is_int() ? "index" : "value";

@@ -9,17 +9,21 @@ namespace {
 bool calls_given_function(const Op& call, const PointsTo& memory) {
   if (!call.operand(0)->pointee()->is_function_object) return false;
   for (const unsigned id : memory.targets(call.operand(0)))
-    if (memory[id].origin != Place::Origin::Allocation) return true;
+    if (memory[id].type == call.operand(0)->pointee() &&
+        memory[id].origin != Place::Origin::Allocation)
+      return true;
   return false;
 }
 
-void replace_with_throw(Op& call) {
+void replace_with_throw(Op& call, const Request& request) {
   const Location place = user_location(call.location);
   std::string file = place->file;
   std::erase_if(file, [](char c) { return c == '"' || c == '$'; });
   auto external = std::make_shared<External>();
-  external->text =
-      "adjoin::throw_unknown_target(\"" + file + ":" + std::to_string(place->line) + "\")";
+  const std::string what = place->in_library
+                               ? "a call under " + request.name
+                               : "the call at " + file + ":" + std::to_string(place->line);
+  external->text = "adjoin::throw_unknown_target(\"" + what + "\")";
   external->header = "adjoin/dispatch.h";
   external->reach = External::Reach::Arguments;
   external->inactive = true;
@@ -41,14 +45,16 @@ bool close_last_resorts(Program& program, const Entry& entry) {
   const Activity activity(program, entry.seeds);
   std::erase_if(calls, [&](const Op* call) {
     if (call->external->text.empty()) return false;  // It could not be written anyway.
-    return !activity.is_active(*call) || calls_given_function(*call, activity.effects().points_to());
+    return !activity.is_active(*call) ||
+           calls_given_function(*call, activity.effects().points_to());
   });
   // The others may only seem active because these could keep what they are given.
   const auto is_given_derivative = [&](const Op* call) {
     return llvm::any_of(call->operands(), [&](const Value* v) { return activity.is_varied(v); });
   };
-  if (llvm::any_of(calls, is_given_derivative)) std::erase_if(calls, std::not_fn(is_given_derivative));
-  for (Op* call : calls) replace_with_throw(*call);
+  if (llvm::any_of(calls, is_given_derivative))
+    std::erase_if(calls, std::not_fn(is_given_derivative));
+  for (Op* call : calls) replace_with_throw(*call, entry.request);
   return !calls.empty();
 }
 

@@ -3,13 +3,13 @@
 #include <llvm/ADT/SetVector.h>
 
 #include "transpiler/derive/boundary.h"
+#include "transpiler/derive/root_shadows.h"
 #include "transpiler/derive/rule_expansion.h"
 #include "transpiler/derive/shadow_objects.h"
 #include "transpiler/derive/unused_slopes.h"
 #include "transpiler/device/shared_memory.h"
 #include "transpiler/ir/clone.h"
 #include "transpiler/ir/device.h"
-#include "transpiler/derive/root_shadows.h"
 
 namespace adjoin {
 namespace {
@@ -333,7 +333,8 @@ class Linearizer {
     });
   }
 
-  /// The shadow of a tensor or a matrix is one to the caller, and to a rule, so it follows the shape.
+  /// The shadow of a tensor or a matrix is one to the caller, and to a rule, so it follows the
+  /// shape.
   void visit_extent(Op& store) {
     const Op& field = *store.operand(0)->op;
     through_shadow(field.operand(0), Builder(&store), nullptr,

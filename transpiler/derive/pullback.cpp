@@ -33,7 +33,7 @@ std::vector<Op*> locals_used_by(const Program& program, llvm::ArrayRef<Op*> swee
   std::vector<Op*> locals;
   for (Op* op = program.root().body.front(); !op->is(OpKind::Pause); op = op->following())
     if (op->is(OpKind::Local) && !ends_at_pause(*op) &&
-        (op->result()->pointee() == tape_type() ||
+        (op->result()->pointee() == tape_type() || (op->shadow && op->result()->pointee()->entry) ||
          effects.points_to().owned(op->result()).intersects(used)))
       locals.push_back(op);
   return locals;

@@ -56,7 +56,8 @@ void RootShadows::add_global(const Op& global, const Builder& builder) {
   const std::string name = global.text.ends_with(')')
                                ? global.result()->name
                                : global.text.substr(global.text.rfind(':') + 1);
-  own.push_back(new_shadow(builder, builder.make_like(global, {})->result(), program_.prefix() + name));
+  own.push_back(
+      new_shadow(builder, builder.make_like(global, {})->result(), program_.prefix() + name));
 }
 
 void RootShadows::link_listed_maps(const Entry& entry, const Builder& builder) const {
@@ -67,7 +68,8 @@ void RootShadows::link_listed_maps(const Entry& entry, const Builder& builder) c
                 {shadows_.at(&program_.root())[table->second], parts[0], parts[1]});
   };
   for (const auto& [argument, shadow] : llvm::zip(entry.arguments, entry.shadows))
-    if (shadow && program_.root().parameters[argument->index].passing != Parameter::Passing::Value &&
+    if (shadow &&
+        program_.root().parameters[argument->index].passing != Parameter::Passing::Value &&
         argument->type->is_pointer() && same_shape(argument->type, shadow->type))
       for_each_part(builder, {argument, shadow}, [](const Type* t) { return has_maps(t); }, link);
 }
@@ -93,11 +95,14 @@ Value* RootShadows::of_global(const Op& global) const {
 
 Value* RootShadows::of_entry(const Op& lookup, const Builder& builder) const {
   const Type* entry = lookup.result()->pointee();
-  Op* op = use_table(builder, "$*0.of($1)", {seen_from(lookup, tables_.at(entry)), lookup.result()});
+  Op* op =
+      use_table(builder, "$*0.of($1)", {seen_from(lookup, tables_.at(entry)), lookup.result()});
   auto external = std::make_shared<External>(*op->external);
   external->result = External::Result::Reference;
   op->external = external;
-  return op->add_result(pointer_to(entry));
+  Value* shadow = op->add_result(pointer_to(entry));
+  shadow->name = program_.prefix() + "entry";
+  return shadow;
 }
 
 }  // namespace adjoin

@@ -27,17 +27,34 @@ std::string path_to(const Value* part) {
   return is_named ? whole + "." + field.name : whole;
 }
 
-void check_view(const Builder& builder, Value* shadow, Value* primal, const std::string& function) {
+/// `call` is a function of the runtime's, and its first arguments.
+void check_pair(const Builder& builder, Value* shadow, Value* primal, std::string call,
+                const char* header) {
   auto check = std::make_shared<External>();
-  check->text =
-      "adjoin::eigen::check_view(\"" + function + "\", \"" + path_to(shadow) + "\", $*0, $*1)";
-  check->header = "adjoin/eigen.h";
+  check->text = std::move(call);
+  check->header = header;
   check->operand_types = {pointer_to(shadow->pointee(), true), pointer_to(primal->pointee(), true)};
   check->reach = External::Reach::Arguments;
   check->inactive = check->keeps_numbers = true;
   Op* op = builder.make(OpKind::Opaque, {shadow, primal});
   op->external = check;
   op->shadow = true;
+}
+
+void check_view(const Builder& builder, Value* shadow, Value* primal, const std::string& function) {
+  check_pair(
+      builder, shadow, primal,
+      "adjoin::eigen::check_view(\"" + function + "\", \"" + path_to(shadow) + "\", $*0, $*1)",
+      "adjoin/eigen.h");
+}
+
+bool points_to_base(const Type* type, int depth = 0) {
+  if (type->is_pointer()) return !type->element->derived.empty() && reaches_floats(type);
+  const auto inside = [&](const Type* part) {
+    return depth < 8 && points_to_base(part, depth + 1);
+  };
+  return (type->element && inside(type->element)) ||
+         llvm::any_of(type->fields, [&](const Field& field) { return inside(field.type); });
 }
 
 void reshape(const Builder& builder, Value* shadow, Value* primal, bool is_undone) {
@@ -131,7 +148,8 @@ bool is_shared_extent(const Value* pointer) {
 
 void copy_shadow(const Builder& builder, Value* to, Value* from, Value* primal) {
   if (primal->pointee()->is_strided_view) {
-    builder.store(view_pointer(builder, to), builder.load(view_pointer(builder, from)))->shadow = true;
+    builder.store(view_pointer(builder, to), builder.load(view_pointer(builder, from)))->shadow =
+        true;
     return;
   }
   for_each_shadowed_part(builder, {primal, to, from}, {Type::Kind::Float, Type::Kind::Pointer},
@@ -177,6 +195,22 @@ void check_equal(const Builder& builder, Value* given, Value* wanted, const std:
 
 Value* shape_of(const Builder& builder, Value* tensor) {
   return builder.load(builder.field(tensor, tensor->pointee()->fields.size() - 1));
+}
+
+void check_classes(const Builder& builder, Value* shadow, Value* primal,
+                   const std::string& function) {
+  const auto check = [&](const Builder& b, Value* given, Value* wanted, const Value* named) {
+    check_pair(b, given, wanted,
+               "adjoin::check_class(\"" + function + "\", \"" + path_to(named) + "\", $0, $1)",
+               "adjoin/dispatch.h");
+  };
+  if (points_to_base(primal->type)) check(builder, shadow, primal, shadow);
+  for_each_part(
+      builder, {primal, shadow}, [](const Type* part) { return points_to_base(part); },
+      [&](const Builder& b, llvm::ArrayRef<Value*> parts) {
+        if (parts[0]->pointee()->is_pointer())
+          check(b, b.load(parts[1]), b.load(parts[0]), parts[1]);
+      });
 }
 
 void check_shape(const Builder& builder, Value* shadow, Value* primal,

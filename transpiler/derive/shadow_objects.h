@@ -33,5 +33,9 @@ void check_equal(const Builder& builder, Value* given, Value* wanted, const std:
                  const std::string& shadow);
 /// Does that for all the vectors and tensors in `shadow`.
 void check_shape(const Builder& builder, Value* shadow, Value* primal, const std::string& function);
+/// Throws at run time if an object with virtual functions has a shadow of another class. It follows
+/// one pointer.
+void check_classes(const Builder& builder, Value* shadow, Value* primal,
+                   const std::string& function);
 
 }  // namespace adjoin

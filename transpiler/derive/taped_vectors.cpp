@@ -137,7 +137,9 @@ bool expand_taped_vector(Op& op) {
   const bool resizes =
       (op.is(OpKind::VectorResize) || op.is(OpKind::VectorReserve)) && op.operands().size() == 3;
   if (!resizes && !op.is(OpKind::VectorUndo)) return false;
-  (op.operand(0)->pointee()->is_tight ? expand_tight : resizes ? expand_resize : expand_undo)(op, Builder(&op));
+  (op.operand(0)->pointee()->is_tight ? expand_tight
+   : resizes                          ? expand_resize
+                                      : expand_undo)(op, Builder(&op));
   op.erase();
   return true;
 }

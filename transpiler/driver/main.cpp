@@ -27,9 +27,9 @@ int run(const char* program_name, const std::vector<std::string>& arguments) {
     return success;
   }
   // If the input is missing, the two names may have been swapped: keep the file that exists.
-  const ParseOptions input = set_up_input(options, program_name);
+  const Inputs inputs = set_up_inputs(options, program_name);
   remove_stale_output(options.output);
-  const auto result = transpile(input, include_path(options.input, options.output), options.passes);
+  const auto result = transpile(inputs, options);
   if (!result) return bad_input;
   if (!options.depfile.empty())
     write_output(options.depfile, depfile_text(options.output, result->dependencies));

@@ -17,8 +17,10 @@ Defines the derivatives that INPUT declares. Compile OUTPUT in place of INPUT.
 An INPUT that ends in .cu, or comes with -x cu, is CUDA; its flags may be nvcc's.
 
   -o FILE              write the result to FILE, or to standard output if FILE is -
-  -p DIRECTORY         take compiler flags from DIRECTORY/compile_commands.json
-  --depfile FILE       write a Make rule that lists every file read
+  --with FILE          look in this C++ source for functions that INPUT only declares
+  --with-list FILE     likewise for each line of FILE: a source, and then its own flags
+  -p DIRECTORY         take flags and other sources from DIRECTORY/compile_commands.json
+  --depfile FILE       write a Make rule that lists the files that OUTPUT depends on
   --verify             check the intermediate representation after every pass
   --print-after=PASS   print the intermediate representation after PASS, or after all
   --disable=PASS       skip the optimisation PASS, or all
@@ -48,13 +50,6 @@ void set_once(std::string& field, const std::string& value, const std::string& w
   field = value;
 }
 
-bool same_file(const std::string& a, const std::string& b) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  return fs::equivalent(a, b, ignored) ||
-         fs::absolute(a).lexically_normal() == fs::absolute(b).lexically_normal();
-}
-
 void check_files(const Options& options) {
   if (options.input.empty()) throw UsageError("no input file");
   if (options.output.empty()) throw UsageError("no output file; name one with -o");
@@ -63,9 +58,24 @@ void check_files(const Options& options) {
   if (!options.depfile.empty() &&
       (same_file(options.depfile, options.input) || same_file(options.depfile, options.output)))
     throw UsageError("the depfile would overwrite the input or the output");
+  for (const std::string& source : options.with) check_not_written(source, options);
+  if (!options.with_list.empty()) check_not_written(options.with_list, options);
 }
 
 }  // namespace
+
+bool same_file(const std::string& a, const std::string& b) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored) ||
+         fs::absolute(a).lexically_normal() == fs::absolute(b).lexically_normal();
+}
+
+void check_not_written(const std::string& file, const Options& options) {
+  if (same_file(file, options.output) ||
+      (!options.depfile.empty() && same_file(file, options.depfile)))
+    throw UsageError("the output or the depfile would overwrite " + file);
+}
 
 Options parse_options(std::span<const std::string> arguments) {
   Options options;
@@ -99,6 +109,10 @@ Options parse_options(std::span<const std::string> arguments) {
       set_once(options.output, *output, "output file");
     } else if (const auto directory = value_of("-p")) {
       set_once(options.build_directory, *directory, "build directory");
+    } else if (const auto source = value_of("--with")) {
+      options.with.push_back(*source);
+    } else if (const auto list = value_of("--with-list")) {
+      set_once(options.with_list, *list, "list of sources");
     } else if (const auto depfile = value_of("--depfile")) {
       set_once(options.depfile, *depfile, "depfile");
     } else if (const auto printed = value_of("--print-after")) {

@@ -19,10 +19,16 @@ struct Options {
   std::string input;
   std::string output;
   std::string depfile;
-  std::string build_directory;     // -p
+  std::string build_directory;  // -p
+  std::vector<std::string> with;
+  std::string with_list;
   std::vector<std::string> flags;  // After `--`.
   PassOptions passes;
 };
+
+bool same_file(const std::string& a, const std::string& b);
+/// Throws UsageError if `file` is one that Adjoin is about to write.
+void check_not_written(const std::string& file, const Options& options);
 
 /// Reads the arguments after the program's name. Throws UsageError.
 Options parse_options(std::span<const std::string> arguments);

@@ -7,6 +7,7 @@
 #include "transpiler/derive/hoist_cached_loads.h"
 #include "transpiler/derive/independent_loops.h"
 #include "transpiler/derive/kept_pointers.h"
+#include "transpiler/derive/last_resorts.h"
 #include "transpiler/derive/linearize.h"
 #include "transpiler/derive/map_driver.h"
 #include "transpiler/derive/matrix_drivers.h"
@@ -17,6 +18,7 @@
 #include "transpiler/derive/reverse_rules.h"
 #include "transpiler/derive/rule_choice.h"
 #include "transpiler/derive/unused_slopes.h"
+#include "transpiler/derive/whole_program_choices.h"
 #include "transpiler/device/host_sweeps.h"
 #include "transpiler/device/kernel_checks.h"
 #include "transpiler/device/placement.h"
@@ -26,8 +28,6 @@
 #include "transpiler/ir/device.h"
 #include "transpiler/optimize/flatten_kernels.h"
 #include "transpiler/optimize/passes.h"
-#include "transpiler/derive/last_resorts.h"
-#include "transpiler/derive/whole_program_choices.h"
 
 namespace adjoin {
 namespace {
@@ -69,9 +69,10 @@ void inline_active_calls(Program& program, const Entry& entry, const PassRunner&
   };
   do {
     tidy(program, run);
-  } while (run("drop_needless_checks", program, drop_needless_checks) ||
-           run("inline_active_calls", program, one_round) ||
-           run("close_last_resorts", program, [&](Program& p) { return close_last_resorts(p, entry); }));
+  } while (
+      run("drop_needless_checks", program, drop_needless_checks) ||
+      run("inline_active_calls", program, one_round) ||
+      run("close_last_resorts", program, [&](Program& p) { return close_last_resorts(p, entry); }));
 }
 
 /// Removes what symbolic zeros have made needless, but leaves each loop and branch with its twin.
@@ -195,9 +196,12 @@ Program differentiate(const Request& request, const PassRunner& run, Purpose pur
   if (purpose == Purpose::Output) run("open_unnamed_calls", program, open_unnamed_calls);
   optimize(program, run);
   while (run("merge_scales", program, merge_scales)) optimize(program, run);
+  if (purpose == Purpose::Output && run("hoist_rows", program, hoist_rows)) optimize(program, run);
   if (run("sum_in_registers", program, sum_in_registers)) optimize(program, run);
   while (run("drop_last_stores", program, drop_last_stores)) optimize(program, run);
   if (purpose == Purpose::Output) finish_kernels(program, run, [&] { optimize(program, run); });
+  if (purpose == Purpose::Output && run("hoist_temporaries", program, hoist_temporaries))
+    run("simplify_control", program, simplify_control);
   run("skip_zeroing", program, skip_zeroing);
   run("mark_simd_loops", program, mark_simd_loops);
   if (request.mode == Request::Mode::Pullback)

@@ -47,10 +47,6 @@ class HostPart {
   llvm::DenseMap<const Value*, std::size_t> numbers_;
 };
 
-std::string key_of(const Request& request) {
-  return request.name + " " + request.location->file + ":" + std::to_string(request.location->line);
-}
-
 }  // namespace
 
 bool Sides::wants_from_device(const Request& request) {
@@ -58,12 +54,12 @@ bool Sides::wants_from_device(const Request& request) {
   needs_host_ |= request.target == Target::Host || request.target == Target::Both;
   if (request.target != Target::Host) return true;
   const HostPart part(*request.primal);
-  if (part.launches) host_parts_[key_of(request)] = part.text;
+  if (part.launches) host_parts_[request.key()] = part.text;
   return part.launches;
 }
 
 bool Sides::wants_from_host(const Request& request) const {
-  const auto found = host_parts_.find(key_of(request));
+  const auto found = host_parts_.find(request.key());
   if (found == host_parts_.end()) return true;
   if (found->second == HostPart(*request.primal).text) return false;
   throw InputError(

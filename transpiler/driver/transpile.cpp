@@ -1,6 +1,7 @@
 #include "transpiler/driver/transpile.h"
 
 #include "transpiler/driver/nested_derivatives.h"
+#include "transpiler/driver/output_files.h"
 #include "transpiler/driver/pipeline.h"
 #include "transpiler/driver/sides.h"
 #include "transpiler/emit/emit.h"
@@ -8,33 +9,32 @@
 
 namespace adjoin {
 
-std::optional<Transpiled> transpile(const ParseOptions& input, const std::string& include_path,
-                                    const PassOptions& passes) {
-  OutputFile output(include_path);
-  const PassRunner run(passes);
+std::optional<Transpiled> transpile(const Inputs& inputs, const Options& options) {
+  OutputFile output(options.input,
+                    [&](const std::string& file) { return include_path(file, options.output); });
+  const PassRunner run(options.passes);
   Sides sides;
+  std::vector<std::string> dependencies;
   const auto read = [&](Side side) {
-    ParseOptions options = input;
-    options.side = side;
+    ParseOptions input = inputs.input;
+    input.side = side;
     NestedDerivatives nested(run);
-    return for_each_request(options, [&](const Request& request) {
+    const auto derive = [&](const Request& request, const Surroundings& surroundings) {
       if (side == Side::Device ? !sides.wants_from_device(request)
                                : !sides.wants_from_host(request))
         return;
       nested.complete(request);
       Program program = differentiate(request, run, Purpose::Output);
-      output.add(request, program);
-    });
+      output.add(request, surroundings, program);
+    };
+    const auto files = for_each_request(input, inputs.others, derive);
+    if (!files) return false;
+    for (const std::string& file : *files)
+      if (!llvm::is_contained(dependencies, file)) dependencies.push_back(file);
+    return true;
   };
-  ParseResult parsed = read(Side::Device);
-  if (parsed.ok && sides.needs_host()) {
-    const ParseResult on_host = read(Side::Host);
-    parsed.ok = on_host.ok;
-    for (const std::string& file : on_host.dependencies)
-      if (!llvm::is_contained(parsed.dependencies, file)) parsed.dependencies.push_back(file);
-  }
-  if (!parsed.ok) return std::nullopt;
-  return Transpiled{output.finish(), parsed.dependencies};
+  if (!read(Side::Device) || (sides.needs_host() && !read(Side::Host))) return std::nullopt;
+  return Transpiled{output.finish(), dependencies};
 }
 
 }  // namespace adjoin

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "transpiler/driver/pass_runner.h"
-#include "transpiler/frontend/parse.h"
+#include "transpiler/driver/input_setup.h"
 
 namespace adjoin {
 
@@ -14,9 +13,8 @@ struct Transpiled {
   std::vector<std::string> dependencies;
 };
 
-/// Writes the derivatives that the input declares. `include_path` is how the output names the
-/// input. Returns nothing, having printed diagnostics, if the input has an error.
-std::optional<Transpiled> transpile(const ParseOptions& input, const std::string& include_path,
-                                    const PassOptions& passes);
+/// Writes the derivatives that the input declares. Returns nothing, having printed diagnostics, if
+/// the input has an error.
+std::optional<Transpiled> transpile(const Inputs& inputs, const Options& options);
 
 }  // namespace adjoin

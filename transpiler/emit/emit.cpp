@@ -1,11 +1,13 @@
 #include "transpiler/emit/emit.h"
 
 #include <clang/Format/Format.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <regex>
 #include "transpiler/emit/function_printer.h"
 #include "transpiler/emit/outline_kernels.h"
 #include "transpiler/emit/restore_strides.h"
+#include "transpiler/emit/type_aliases.h"
 #include "transpiler/ir/device.h"
 
 namespace adjoin {
@@ -67,6 +69,25 @@ std::string in_namespaces(std::string text, const std::vector<std::string>& name
   return text;
 }
 
+/// A derivative that is a template, with the functions that its instances call.
+struct Template {
+  std::vector<std::string> namespaces;
+  std::vector<std::pair<std::string, TemplateInstance>> instances;
+
+  std::string definition() const {
+    const TemplateInstance& first = instances.front().second;
+    std::string text = first.template_head + " {\n";
+    for (const auto& [function, instance] : instances) {
+      text += "if constexpr (" + instance.condition + ") {\nreturn " + function + "(" +
+              instance.arguments + ");\n} else ";
+    }
+    text += "{\nstatic_assert(" + first.condition +
+            ", \"Adjoin did not see this instance; give it the compiler's flags\");\n}\n}\n";
+    for (const auto& [function, instance] : instances) text += instance.instantiation + "\n";
+    return in_namespaces(text, namespaces);
+  }
+};
+
 std::string formatted(const std::string& code) {
   clang::format::FormatStyle style =
       clang::format::getGoogleStyle(clang::format::FormatStyle::LK_Cpp);
@@ -89,22 +110,73 @@ std::string formatted(const std::string& code) {
 }  // namespace
 
 struct OutputFile::State {
-  std::string include_path;
+  std::string input;
+  IncludePath include_path;
   FileScope scope;
+  TypeAliases aliases{scope};
   std::string definitions;
-  std::map<std::string, std::string> for_device;  // By name and line.
+  std::map<std::string, std::string> for_device, instance_names;  // By `Request::key`.
+  std::map<std::string, Template> templates;
+  std::set<std::string> borrowed;
+
+  std::string name_instance(const Request& request, const TemplateInstance& instance);
+  std::string borrow(const Surroundings& surroundings, const std::string& code);
 };
 
-OutputFile::OutputFile(std::string include_path) : state_(std::make_unique<State>()) {
+std::string OutputFile::State::name_instance(const Request& request,
+                                             const TemplateInstance& instance) {
+  std::string& name = instance_names[request.key()];
+  if (!name.empty()) return name;
+  name = scope.take_name(as_identifier("adjoin_" + request.name + "_" + request.instance));
+  Template& owner = templates[llvm::join(request.namespaces, " ") + instance.template_head];
+  owner.namespaces = request.namespaces;
+  owner.instances.emplace_back(name, instance);
+  scope.headers.insert("type_traits");
+  if (llvm::StringRef(instance.condition).contains("std::tuple")) scope.headers.insert("tuple");
+  return name;
+}
+
+/// What must stand before `code`, and does not yet.
+std::string OutputFile::State::borrow(const Surroundings& surroundings, const std::string& code) {
+  std::string includes;
+  const auto include = [&](const std::string& name) {
+    if (borrowed.insert(name).second) includes += "#include " + name + "\n";
+  };
+  for (const std::string& name : surroundings.system_headers) include("<" + name + ">");
+  for (const std::string& path : surroundings.header_paths) include('"' + include_path(path) + '"');
+
+  std::string declarations;
+  std::string users = code;
+  for (const BorrowedDeclaration& each : llvm::reverse(surroundings.declarations)) {
+    if (!llvm::StringRef(users).contains(each.name)) continue;
+    users += each.text;
+    if (each.type) scope.require(each.type);
+    const std::string text = in_namespaces(
+        (each.type ? "[[maybe_unused]] static " + declare(each.type, each.name, true) + " = "
+                   : "") +
+            each.text + ";\n",
+        each.namespaces);
+    if (borrowed.insert(text).second) declarations.insert(0, text);
+  }
+  const std::string needed = aliases.shorten(scope.take_definitions());
+  const auto paragraph = [](const std::string& text) { return text.empty() ? "" : text + "\n"; };
+  return paragraph(includes) + paragraph(aliases.take_definitions()) + needed +
+         paragraph(declarations);
+}
+
+OutputFile::OutputFile(const std::string& input, IncludePath include_path)
+    : state_(std::make_unique<State>()) {
+  state_->input = include_path(input);
   state_->include_path = std::move(include_path);
 }
 
 OutputFile::~OutputFile() = default;
 
-void OutputFile::add(const Request& request, Program& program) {
+void OutputFile::add(Request request, const Surroundings& surroundings, Program& program) {
   FileScope& file = state_->scope;
   file.is_cuda = request.is_cuda;
   file.is_in_input = request.is_global;
+  if (surroundings.instance) request.head += state_->name_instance(request, *surroundings.instance);
   Initializers initializers;
   const std::vector<Function*> functions = prepare_functions(program, request, initializers);
   const Helpers helpers = describe_helpers(functions, file);
@@ -126,9 +198,11 @@ void OutputFile::add(const Request& request, Program& program) {
   std::string own = in_namespaces(
       comment_lines(program.root().comment, "///") + root.signature() + " " + root.body(),
       request.namespaces);
+  state_->aliases.add_types_of(program);
+  for (std::string* code : {&declarations, &definitions, &own})
+    *code = state_->aliases.shorten(*code);
   if (request.target == Target::Both) {
-    const auto [first, is_new] =
-        state_->for_device.try_emplace(request.name + std::to_string(request.location->line), own);
+    const auto [first, is_new] = state_->for_device.try_emplace(request.key(), own);
     if (!is_new && first->second == own) return;
     if (!is_new) {
       state_->definitions.erase(state_->definitions.find(first->second), first->second.size());
@@ -136,11 +210,12 @@ void OutputFile::add(const Request& request, Program& program) {
     }
   }
   definitions += own;
-  state_->definitions += "\n" + file.take_definitions() + declarations + "\n" + definitions;
+  state_->definitions +=
+      "\n" + state_->borrow(surroundings, definitions) + declarations + "\n" + definitions;
 }
 
 std::string OutputFile::finish() const {
-  std::string code = "// Generated by Adjoin; do not edit.\n\n#include \"" + state_->include_path +
+  std::string code = "// Generated by Adjoin; do not edit.\n\n#include \"" + state_->input +
                      "\"\n\n#include <adjoin/adjoin.h>\n";
   for (const std::string& header : state_->scope.headers) code += "#include <" + header + ">\n";
   if (state_->scope.has_simd_loops) {
@@ -149,6 +224,7 @@ std::string OutputFile::finish() const {
         "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wpass-failed\"\n#endif\n";
   }
   code += state_->definitions;
+  for (const auto& [head, each] : state_->templates) code += "\n" + each.definition();
   std::erase(code, '\r');
   code = formatted(code);
   if (!state_->scope.is_cuda) return code;

@@ -42,7 +42,11 @@ void FileScope::define_mirror(const Type* record, std::vector<const Type*>& poin
     } else if (part->is_mirror && part != record) {
       mirrors_ += "struct " + part->name + ";\n";  // Its definition may be waiting for this one.
     }
-    members += declare(field.type, field.name) + ";\n";
+    const bool is_closed_base = !field.is_public && field.name.starts_with("base") &&
+                                field.type->is_record() && !field.type->is_mirror;
+    members += (is_closed_base ? "adjoin::AsMember<" + field.type->name + "> " + field.name
+                               : declare(field.type, field.name)) +
+               ";\n";
   }
   mirrors_ += "struct " + record->name + " {\n" + members + "};\n\n";
 }
@@ -57,7 +61,7 @@ void FileScope::require_virtual_tables(const Type* type) {
   while (type->is_array() || type->is_lanes()) type = type->is_array() ? type->element : type->lane;
   std::string steps;
   for (const Field& field : type->fields) {
- if (!type->is_mirror) break;
+    if (!type->is_mirror) break;
     require_virtual_tables(field.type);
     if (with_tables_.contains(without_lanes(without_extents(field.type))->name))
       steps += "VirtualTables<" + spell(field.type) + ">::install(&static_cast<" + type->name +
@@ -70,9 +74,10 @@ void FileScope::require_virtual_tables(const Type* type) {
     if (name.empty()) {
       name = take_name("adjoin_table_of_" + as_identifier(type->name));
       headers.insert("adjoin/dispatch.h");
-      accessors_ += "// Objects that are built member by member get the compiler's own virtual table.\n" +
-                    table.keeper + "extern const void* const " + name + "[] __asm__(\"" +
-                    table.symbol + "\");\n";
+      accessors_ +=
+          "// Objects that are built member by member get the compiler's own virtual table.\n" +
+          table.keeper + "extern const void* const " + name + "[] __asm__(\"" + table.symbol +
+          "\");\n";
     }
     if (table.offset != 0) require_size(type);
     steps += "set_virtual_table(object, " + std::to_string(table.offset) + ", " + name + " + " +
@@ -86,7 +91,8 @@ std::string FileScope::member_pointer(const Type* record, const Field& field) {
   const std::string member = record->name + "::" + field.name;
   std::string& tag = member_tags_[member];
   if (tag.empty()) {
-    tag = take_name(as_identifier(member));
+    tag = take_name(
+        as_identifier(record->name.substr(0, record->name.find('<')) + "::" + field.name));
     // The tag's friend must be in the namespace where `Expose` defines it.
     accessors_ += "namespace adjoin {\nstruct " + tag + " {\nfriend " +
                   (is_cuda ? "__host__ __device__ " : "") + "constexpr auto member_of(" + tag +

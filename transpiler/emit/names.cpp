@@ -35,7 +35,8 @@ std::string memory_name(const Value* pointer) {
     const std::string owner = memory_name(op->operand(0));
     if (field.access == Field::Access::Elements || field.access == Field::Access::Base)
       return owner;
-    if (field.access == Field::Access::Part && (op->index == 0 || field.name == "storage")) return owner;
+    if (field.access == Field::Access::Part && (op->index == 0 || field.name == "storage"))
+      return owner;
     if (field.access == Field::Access::Part || field.access == Field::Access::Extent)
       return as_identifier(owner + "_" + field.name);
     if (field.access == Field::Access::Accessor && !owner.empty())

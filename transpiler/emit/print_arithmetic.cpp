@@ -347,7 +347,8 @@ Expression ExpressionPrinter::conversion(const Op& op) const {
     if (const Op* buffer = field_with(size->operand(0), Field::Access::Accessor))
       return {place(buffer->operand(0)).dot() + "size()", Precedence::Postfix, to};
   if (const Op* size = plan_.inlined(op.operand(0), OpKind::VectorSize); size && to == long_type())
-    if (const Op* part = field_with(size->operand(0), Field::Access::Part); part && is_settled(*part))
+    if (const Op* part = field_with(size->operand(0), Field::Access::Part);
+        part && is_settled(*part))
       if (const Lvalue matrix = owner_of(*part); !matrix.type->is_modelled)
         return {matrix.dot() + "size()", Precedence::Postfix, to};
   const Expression source = value(op.operand(0));

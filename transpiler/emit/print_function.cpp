@@ -17,7 +17,8 @@ FunctionPrinter::FunctionPrinter(const Function& function, const ProgramContext&
   for (const auto& argument : function.body.arguments) context.file.require(argument->type);
   walk(function.body, [&](Op& op) {
     for (const auto& result : op.results) context.file.require(result->type);
-    if (op.is_allocation() && !op.external) context.file.require_virtual_tables(op.result()->pointee());
+    if (op.is_allocation() && !op.external)
+      context.file.require_virtual_tables(op.result()->pointee());
     if (op.is(OpKind::VectorResize))
       context.file.require_virtual_tables(op.operand(0)->pointee()->element);
     if (op.is(OpKind::Global) && op.text.starts_with("adjoin::")) {

@@ -106,7 +106,8 @@ Lvalue ExpressionPrinter::member(const Op& op) const {
       result = object(owner.dot() + field.name, field.type, is_const && !field.is_mutable);
       break;
   }
-  const bool has_unnameable_type = field.access != Field::Access::Base && innermost(field.type)->is_mirror && !owner.type->is_mirror;
+  const bool has_unnameable_type = field.access != Field::Access::Base &&
+                                   innermost(field.type)->is_mirror && !owner.type->is_mirror;
   return has_unnameable_type ? reinterpreted(result, result.type) : result;
 }
 
@@ -139,7 +140,8 @@ bool ExpressionPrinter::is_settled(const Op& field) const {
   if (!resizes_matrices_) {
     resizes_matrices_ = false;
     walk(field.parent->owner().body, [&](Op& op) {
-      if (op.is(OpKind::Store)) *resizes_matrices_ |= is_field(op.operand(0), Field::Access::Extent);
+      if (op.is(OpKind::Store))
+        *resizes_matrices_ |= is_field(op.operand(0), Field::Access::Extent);
     });
   }
   return !*resizes_matrices_;
@@ -160,7 +162,8 @@ std::optional<Expression> ExpressionPrinter::through_getter(const Value* pointer
   if (member.access == Field::Access::Extent && !is_settled(*field))
     return Expression{"adjoin::parts::" + member.name + "(" + owner.argument() + ")",
                       Precedence::Postfix, type};
-  if (!member.type->is_value() && type->is_pointer()) type = pointer_to(type->element, owner.is_const);
+  if (!member.type->is_value() && type->is_pointer())
+    type = pointer_to(type->element, owner.is_const);
   if (owner.type->is_strided_view && type->is_pointer() && owner.is_const)
     type = pointer_to(type->element, true);
   return Expression{owner.dot() + member.getter + "()", Precedence::Postfix, type};
@@ -232,7 +235,8 @@ Expression ExpressionPrinter::address(const Op& op) const {
   if (op.is(OpKind::Field) && field_of(op).access == Field::Access::Base) {
     if (const Lvalue owner = place(op.operand(0)); !owner.pointer.empty()) {
       const Type* type = pointer_to(field_of(op).type, owner.is_const);
-      return {"(" + spell(type) + ")" + value(op.operand(0)).at(Precedence::Unary), Precedence::Unary, type};
+      return {"(" + spell(type) + ")" + value(op.operand(0)).at(Precedence::Unary),
+              Precedence::Unary, type};
     }
   }
   if (!op.is(OpKind::Decay) && !op.is(OpKind::VectorData)) return address_of(place_of(op));

@@ -35,6 +35,32 @@ std::vector<clang::Token> read_arguments(clang::Preprocessor& preprocessor) {
   return tokens;
 }
 
+void push_tokens(clang::Preprocessor& preprocessor, llvm::ArrayRef<clang::Token> tokens) {
+  preprocessor.EnterTokenStream(tokens.copy(preprocessor.getPreprocessorAllocator()),
+                                /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
+}
+
+/// The `<...>` of the `template` that comes next, if one does. Leaves it to be read again.
+std::vector<clang::Token> peek_template_parameters(clang::Preprocessor& preprocessor) {
+  std::vector<clang::Token> tokens;
+  const auto take = [&]() -> const clang::Token& {
+    preprocessor.Lex(tokens.emplace_back());
+    return tokens.back();
+  };
+  int angles = take().is(tok::kw_template) && take().is(tok::less) ? 1 : -1;
+  for (int brackets = 0; angles > 0;) {
+    const clang::Token& token = take();
+    if (token.isOneOf(tok::l_paren, tok::l_square, tok::l_brace)) ++brackets;
+    if (token.isOneOf(tok::r_paren, tok::r_square, tok::r_brace)) --brackets;
+    if (brackets == 0)
+      angles += token.is(tok::less) - token.is(tok::greater) - 2 * token.is(tok::greatergreater);
+    if (token.is(tok::eof) || (brackets == 0 && token.is(tok::semi))) angles = -1;
+  }
+  push_tokens(preprocessor, tokens);
+  if (angles != 0 || tokens.size() == 3) return {};
+  return {tokens.begin() + 1, tokens.end()};
+}
+
 void inject_marker(clang::Preprocessor& preprocessor, clang::SourceLocation key,
                    const AnnotationSyntax& syntax) {
   std::vector<clang::Token> tokens;
@@ -49,7 +75,10 @@ void inject_marker(clang::Preprocessor& preprocessor, clang::SourceLocation key,
     }
   };
   add({tok::kw_static_assert, tok::l_paren, tok::l_paren, tok::kw_void, tok::l_paren});
-  add({tok::l_square, tok::r_square, tok::l_paren, tok::kw_auto, tok::identifier, tok::r_paren});
+  add({tok::l_square, tok::r_square});
+  if (!syntax.is_rule() && syntax.kind != AnnotationSyntax::Kind::Inactive)
+    llvm::append_range(tokens, peek_template_parameters(preprocessor));
+  add({tok::l_paren, tok::kw_auto, tok::identifier, tok::r_paren});
   add({tok::l_brace, tok::identifier, tok::l_paren, tok::amp});
   tokens.insert(tokens.end(), syntax.primal.begin(), syntax.primal.end());
   if (!syntax.width_tokens.empty()) {
@@ -61,9 +90,7 @@ void inject_marker(clang::Preprocessor& preprocessor, clang::SourceLocation key,
   add({tok::r_paren, tok::semi, tok::r_brace});
   add({tok::r_paren, tok::comma, tok::kw_true, tok::r_paren, tok::r_paren, tok::semi});
   tokens.front().setLocation(key);
-  preprocessor.EnterTokenStream(
-      llvm::ArrayRef(tokens).copy(preprocessor.getPreprocessorAllocator()),
-      /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
+  push_tokens(preprocessor, tokens);
 }
 
 clang::CallExpr* find_call(clang::Stmt& statement) {
@@ -77,8 +104,10 @@ clang::CallExpr* find_call(clang::Stmt& statement) {
 void read_marker(clang::StaticAssertDecl& marker, PlacedAnnotation& annotation) {
   clang::CallExpr* call = find_call(*marker.getAssertExpr());
   if (!call) return;
-  if (auto* address = llvm::dyn_cast<clang::UnaryOperator>(call->getArg(0)))
+  if (auto* address = llvm::dyn_cast<clang::UnaryOperator>(call->getArg(0))) {
+    annotation.address = address;
     annotation.name = address->getSubExpr()->IgnoreParens();
+  }
   if (!annotation.syntax.width_tokens.empty())
     annotation.width = call->getArg(call->getNumArgs() - 1)->IgnoreParens();
 }

@@ -14,8 +14,9 @@ Bookkeeping of_map_member(const clang::CXXMethodDecl& method) {
     return Bookkeeping::Changes;
   const std::string name = method.getNameAsString();
   if (is_one_of(name, {"erase", "clear", "swap"})) return Bookkeeping::Changes;
-  return is_one_of(name, {"find", "begin", "end", "cbegin", "cend", "size", "empty", "count",
-                          "contains", "lower_bound", "upper_bound", "equal_range", "reserve", "rehash"})
+  return is_one_of(name,
+                   {"find", "begin", "end", "cbegin", "cend", "size", "empty", "count", "contains",
+                    "lower_bound", "upper_bound", "equal_range", "reserve", "rehash"})
              ? Bookkeeping::Looks
              : Bookkeeping::None;
 }
@@ -30,7 +31,8 @@ Bookkeeping bookkeeping_of(const clang::FunctionDecl* function, TypeLowering& ty
   if (has_mark(function, "adjoin_keeps_numbers"))
     return first->entry && !has_object(function) ? Bookkeeping::Changes : Bookkeeping::Looks;
   if (!has_object(function))
-    return first->is_cursor && function->isOverloadedOperator() ? Bookkeeping::Looks : Bookkeeping::None;
+    return first->is_cursor && function->isOverloadedOperator() ? Bookkeeping::Looks
+                                                                : Bookkeeping::None;
   const auto& method = *llvm::cast<clang::CXXMethodDecl>(function);
   const Type* owner = object_of(method.getFunctionObjectParameterType());
   if (owner->is_cursor) return Bookkeeping::Looks;
@@ -43,7 +45,9 @@ void describe_bookkeeping(const clang::FunctionDecl* function, TypeLowering& typ
   call.is_last_resort = has_mark(function, "adjoin_last_resort");
   if (call.is_last_resort || has_mark(function, "adjoin_keeps_numbers")) {
     const clang::SourceManager& sources = function->getASTContext().getSourceManager();
-    call.header = "adjoin/" + llvm::sys::path::filename(sources.getFilename(sources.getFileLoc(function->getLocation()))).str();
+    call.header = "adjoin/" + llvm::sys::path::filename(
+                                  sources.getFilename(sources.getFileLoc(function->getLocation())))
+                                  .str();
   }
   if (call.is_last_resort) call.reach = External::Reach::Anything;
   if (kind == Bookkeeping::None) return;

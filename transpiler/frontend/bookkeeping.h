@@ -16,7 +16,6 @@ enum class Bookkeeping : std::uint8_t {
 
 Bookkeeping bookkeeping_of(const clang::FunctionDecl* function, TypeLowering& types);
 /// Tells the analyses what an opaque call of such a function does, or of a last resort.
-void describe_bookkeeping(const clang::FunctionDecl* function, TypeLowering& types,
-                          External& call);
+void describe_bookkeeping(const clang::FunctionDecl* function, TypeLowering& types, External& call);
 
 }  // namespace adjoin

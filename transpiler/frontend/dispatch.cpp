@@ -98,7 +98,9 @@ void Dispatchers::redirect(Op& call, const CXXMethodDecl& method) {
   if (is_new) {
     const bool deletes = llvm::isa<clang::CXXDestructorDecl>(method);
     declare(entry->second, call,
-            deletes ? "delete_object" : method.getIdentifier() ? "virtual_" + method.getName().str() : "virtual_call");
+            deletes                  ? "delete_object"
+            : method.getIdentifier() ? "virtual_" + method.getName().str()
+                                     : "virtual_call");
     build(entry->second, method);
   }
   call.kind = OpKind::Call;
@@ -153,9 +155,20 @@ void Dispatchers::build(Dispatcher& dispatcher, const CXXMethodDecl& method) {
 }
 
 std::vector<const FunctionDecl*> Dispatchers::functions_of(QualType function_type) {
-  const auto* wanted = function_type->castAs<clang::FunctionProtoType>();
+  const auto* member = function_type->getAs<clang::MemberPointerType>();
+  const auto* wanted =
+      (member ? member->getPointeeType() : function_type)->castAs<clang::FunctionProtoType>();
   std::vector<const FunctionDecl*> found;
   for (const FunctionDecl* function : unit_.types.survey().pointed_to) {
+    const auto* method = has_object(function) && !clang::isLambdaCallOperator(function)
+                             ? llvm::cast<CXXMethodDecl>(function)
+                             : nullptr;
+    if (member ? !method || method->isVirtual() ||
+                     !clang::ASTContext::hasSameType(method->getType(), member->getPointeeType()) ||
+                     !clang::declaresSameEntity(method->getParent(),
+                                                member->getMostRecentCXXRecordDecl())
+               : method != nullptr)
+      continue;
     const auto* own = function->getType()->castAs<clang::FunctionProtoType>();
     const auto same = [](QualType a, QualType b) { return clang::ASTContext::hasSameType(a, b); };
     if (!own->isVariadic() && same(own->getReturnType(), wanted->getReturnType()) &&
@@ -170,13 +183,20 @@ void Dispatchers::build(Dispatcher& dispatcher, QualType function_type) {
   const llvm::SaveAndRestore building(dispatcher.is_being_built, true);
   dispatcher.targets = targets.size();
   Chain chain(dispatcher.function, dispatcher.result);
-  Value* pointer = chain.arguments[0];
+  const bool is_member = function_type->isMemberPointerType();
+  const std::size_t place =
+      is_member
+          ? 1 + function_type->getPointeeType()->castAs<clang::FunctionProtoType>()->getNumParams()
+          : 0;
+  Value* pointer = chain.arguments[place];
   for (const FunctionDecl* target : targets) {
-    Value* candidate = address_of(chain.rest, *target, pointer->type);
+    Value* candidate = is_member ? pointer_to_member(chain.rest, *target, pointer->type)
+                                 : address_of(chain.rest, *target, pointer->type);
     chain.add(chain.rest.binary(OpKind::Eq, pointer, candidate), [&](const Builder& b) {
       Function& callee = unit_.caller_of(target);
-      Values arguments(llvm::drop_begin(chain.arguments));
-      if (has_object(target))
+      Values arguments = chain.arguments;
+      arguments.erase(arguments.begin() + place);
+      if (has_object(target) && !is_member)
         arguments.insert(arguments.begin(), b.local(callee.body.argument(0)->pointee(), ""));
       Op* call = b.make(OpKind::Call, arguments, dispatcher.result);
       call->callee = &callee;

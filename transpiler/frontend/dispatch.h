@@ -6,6 +6,7 @@
 #include <map>
 
 #include "transpiler/ir/builder.h"
+#include "transpiler/ir/fold.h"
 
 namespace adjoin {
 
@@ -20,10 +21,13 @@ class Dispatchers {
   /// Turns an opaque call of `method` into a call of its dispatcher. For a destructor, that is a
   /// `delete`.
   void redirect(Op& call, const clang::CXXMethodDecl& method);
-  /// Likewise for a call through its first operand, a pointer to a function of this type.
+  /// Likewise for a call through its first operand, a pointer to a function of this type; or
+  /// through a pointer to a member, of this type, that follows the object and the arguments.
   void redirect(Op& call, clang::QualType function_type);
   /// The pointer that generated code uses for a function, or for a lambda's call operator.
   Value* address_of(const Builder& builder, const clang::FunctionDecl& function, const Type* type);
+  Value* pointer_to_member(const Builder& builder, const clang::ValueDecl& member,
+                           const Type* type);
   /// Adds the functions whose addresses have been taken since their dispatchers were built.
   void update();
   /// Whether `function` can make a virtual call whose target depends on what derives from `record`.

@@ -44,7 +44,8 @@ class DefineAfter : public clang::PPCallbacks {
 
   void MacroDefined(const clang::Token& name, const clang::MacroDirective* /*macro*/) override {
     if (name.getIdentifierInfo() == first_)
-      preprocessor_.appendDefMacroDirective(second_, preprocessor_.AllocateMacroInfo(name.getLocation()));
+      preprocessor_.appendDefMacroDirective(second_,
+                                            preprocessor_.AllocateMacroInfo(name.getLocation()));
   }
 
  private:
@@ -87,13 +88,14 @@ void LateRules::HandlePragma(clang::Preprocessor& preprocessor, clang::PragmaInt
   }
 }
 
-void LateMacros::HandlePragma(clang::Preprocessor& preprocessor, clang::PragmaIntroducer /*introducer*/,
-                              clang::Token& token) {
+void LateMacros::HandlePragma(clang::Preprocessor& preprocessor,
+                              clang::PragmaIntroducer /*introducer*/, clang::Token& token) {
   llvm::SmallVector<clang::IdentifierInfo*> names;
   for (preprocessor.LexUnexpandedToken(token); token.isNot(clang::tok::eod);
        preprocessor.LexUnexpandedToken(token))
     if (token.is(clang::tok::identifier)) names.push_back(token.getIdentifierInfo());
-  if (!names.empty()) preprocessor.addPPCallbacks(std::make_unique<DefineAfter>(preprocessor, names));
+  if (!names.empty())
+    preprocessor.addPPCallbacks(std::make_unique<DefineAfter>(preprocessor, names));
 }
 
 void LateRules::read(clang::Parser& parser, llvm::function_ref<void()> parse_file) {

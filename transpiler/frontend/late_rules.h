@@ -32,8 +32,8 @@ class LateRules : public clang::PragmaHandler {
   std::vector<Header> headers_;
 };
 
-/// Handles `#pragma adjoin_define_after(FIRST, SECOND)`: once the input has defined the macro FIRST,
-/// SECOND is defined too.
+/// Handles `#pragma adjoin_define_after(FIRST, SECOND)`: once the input has defined the macro
+/// FIRST, SECOND is defined too.
 class LateMacros : public clang::PragmaHandler {
  public:
   LateMacros() : PragmaHandler("adjoin_define_after") {}

@@ -41,8 +41,10 @@ bool is_map(const CXXRecordDecl* record) {
 bool is_map_iterator(const CXXRecordDecl* record) {
   if (!record || !in_library(record)) return false;
   const llvm::StringRef name = record->getName();
-  if (name.starts_with("__map_") || name.starts_with("__hash_map_")) return name.ends_with("iterator");
-  if (!name.contains("iterator") || !(name.starts_with("_Rb_tree_") || name.starts_with("_Node_"))) return false;
+  if (name.starts_with("__map_") || name.starts_with("__hash_map_"))
+    return name.ends_with("iterator");
+  if (!name.contains("iterator") || !(name.starts_with("_Rb_tree_") || name.starts_with("_Node_")))
+    return false;
   // A set has the same templates.
   const CXXRecordDecl* entry = type_argument(*record)->getAsCXXRecordDecl();
   return is_std(entry, "pair") && type_argument(*entry).isConstQualified();
@@ -108,7 +110,8 @@ const Type* TypeLowering::tight_vector(const Type* element, std::int64_t unit) {
   if (known) return known;
   Type& vector = storage_.emplace_back();
   vector.kind = Type::Kind::Vector;
-  vector.name = "adjoin::eigen::Elements<" + adjoin::spell(element) + ", " + std::to_string(unit) + ">";
+  vector.name =
+      "adjoin::eigen::Elements<" + adjoin::spell(element) + ", " + std::to_string(unit) + ">";
   vector.size = (unit == 0 ? 3 : 2) * sizeof(void*);
   vector.element = element;
   vector.is_tight = true;
@@ -123,9 +126,9 @@ const Type* TypeLowering::lower_dense_storage(QualType type, const CXXRecordDecl
                      columns = integer_argument(record, 3);
   if (size == 0 || !(element->is_scalar() || element->is_complex)) return lower_opaque(type);
   const std::int64_t unit = std::max<std::int64_t>({rows, columns, 0});
-  std::vector<Field> fields = {
-      size == dynamic ? Field{"elements", tight_vector(element, unit), Access::Part}
-                      : Field{"coefficients", array_of(element, size), Access::Part}};
+  std::vector<Field> fields = {size == dynamic
+                                   ? Field{"elements", tight_vector(element, unit), Access::Part}
+                                   : Field{"coefficients", array_of(element, size), Access::Part}};
   fields[0].getter = "data";
   // The length of a dynamic vector follows from the number of its elements.
   for (const auto& [name, extent] : {std::pair("rows", rows), std::pair("cols", columns)}) {
@@ -153,6 +156,39 @@ void TypeLowering::describe_eigen_class(Type& lowered, const CXXRecordDecl& reco
     }
     if (record.getName() == "MapBase" && field.access == Access::Hidden)
       field.getter = field.name.substr(std::strlen("m_"));
+  }
+}
+
+/// `Eigen::Vector3d` and its like.
+void TypeLowering::name_matrices() {
+  const auto* eigen = context_.getTranslationUnitDecl()
+                          ->lookup(&context_.Idents.get("Eigen"))
+                          .find_first<clang::NamespaceDecl>();
+  if (!eigen) return;
+  for (const clang::NamespaceDecl* part : eigen->redecls()) {
+    for (const clang::Decl* decl : part->decls()) {
+      const auto* alias = llvm::dyn_cast<clang::TypedefDecl>(decl);
+      const CXXRecordDecl* record =
+          alias ? alias->getUnderlyingType()->getAsCXXRecordDecl() : nullptr;
+      if (!(is_eigen(record, "Matrix") || is_eigen(record, "Array")) || !record->hasDefinition())
+        continue;
+      const std::string own = spell(alias->getUnderlyingType());
+      if (own.ends_with('>'))
+        usual_names_.emplace_back(llvm::StringRef(own).ltrim(':').str(),
+                                  alias->getQualifiedNameAsString());
+    }
+  }
+}
+
+/// Their own names differ from one standard library to the next.
+void TypeLowering::name_iterators(const CXXRecordDecl& map, const std::string& name) {
+  if (!map.hasDefinition()) return;
+  for (const char* member : {"iterator", "const_iterator"}) {
+    const auto* alias = map.getDefinition()
+                            ->lookup(&context_.Idents.get(member))
+                            .find_first<clang::TypedefNameDecl>();
+    const std::string own = spell(alias->getUnderlyingType());
+    if (own.ends_with('>')) usual_names_.emplace_back(own, name + "::" + member);
   }
 }
 

@@ -4,9 +4,9 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "transpiler/frontend/bookkeeping.h"
 #include "transpiler/frontend/cuda_library.h"
 #include "transpiler/frontend/lowering.h"
-#include "transpiler/frontend/bookkeeping.h"
 
 namespace adjoin {
 namespace {
@@ -26,13 +26,15 @@ bool is_output_stream(QualType type) {
 /// Whether `e` makes a function pointer or a `std::function` that only generated code could call.
 bool makes_callable(const clang::Expr* e, TypeLowering& types) {
   e = e->IgnoreImplicit();
-  if (const auto* plus = dyn_cast<clang::UnaryOperator>(e)) return makes_callable(plus->getSubExpr(), types);
+  if (const auto* plus = dyn_cast<clang::UnaryOperator>(e))
+    return makes_callable(plus->getSubExpr(), types);
   const auto* name = dyn_cast<clang::DeclRefExpr>(e);
   const auto* made = dyn_cast<clang::CXXConstructExpr>(e);
   return converted_lambda(e) ||
          (name && isa<FunctionDecl>(name->getDecl()) && !types.is_nameable(name->getDecl())) ||
          (made && types.lower(e->getType())->is_function_object &&
-          made->getConstructor()->isTemplateInstantiation() && made->getConstructor()->getPrimaryTemplate());
+          made->getConstructor()->isTemplateInstantiation() &&
+          made->getConstructor()->getPrimaryTemplate());
 }
 
 /// Library functions that turn numbers into text, or end the program.
@@ -78,7 +80,8 @@ bool is_closed_to(const FunctionDecl* callee, TypeLowering& types) {
   const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
   const Type* owner = has_object(callee) ? types.lower(method->getThisType())->element : nullptr;
   if ((owner && owner->is_record()) ||
-      (callee->getIdentifier() && is_one_of(callee->getName(), {"make_unique", "make_pair", "get", "construct_at"})))
+      (callee->getIdentifier() &&
+       is_one_of(callee->getName(), {"make_unique", "make_pair", "get", "construct_at"})))
     return false;
   return is_opaque(callee->getReturnType()) ||
          (has_object(callee) && is_opaque(method->getThisType())) ||
@@ -136,7 +139,8 @@ Value* FunctionLowering::call(const clang::CallExpr& e, Value* destination) {
     site.object_expression = site.arguments.front();
     site.arguments.erase(site.arguments.begin());
   }
-  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(site.callee); method && site.object_expression) {
+  if (const auto* method = dyn_cast<clang::CXXMethodDecl>(site.callee);
+      method && site.object_expression) {
     site.is_virtual = method->isVirtual() && !sure_target(e, site);
     // A class with a model inherits members from bases that it does not have here.
     if (const Expr* whole = site.object_expression->IgnoreParenImpCasts();
@@ -162,8 +166,10 @@ Value* FunctionLowering::call(CallSite site) {
 
   const bool is_bookkeeping = bookkeeping_of(callee, unit_.types) != Bookkeeping::None;
   const Lowering::Model model =
-      is_bookkeeping ? Lowering::Model()
-                     : unit_.model_for(callee, site.object_expression ? class_of(site.object_expression) : QualType());
+      is_bookkeeping
+          ? Lowering::Model()
+          : unit_.model_for(callee,
+                            site.object_expression ? class_of(site.object_expression) : QualType());
   const bool stays_closed =
       is_bookkeeping || prints_matrix(callee) ||
       (is_library && !is_model(callee) &&
@@ -186,7 +192,8 @@ Value* FunctionLowering::call(CallSite site) {
   if (isa<clang::CXXConstructorDecl>(callee))
     site.object = std::exchange(site.destination, nullptr);
   if (model.function)
-    site.arguments.resize(model.function->getNumParams() - (has_object(callee) || model.tag ? 1 : 0));
+    site.arguments.resize(model.function->getNumParams() -
+                          (has_object(callee) || model.tag ? 1 : 0));
   auto external = std::make_shared<External>();
   Values operands = lower_arguments(site, false, *external);
   const bool is_adapted = model.function && adapt_to_model(model, site, operands);
@@ -370,7 +377,7 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
   }
 
   if (prints_matrix(callee)) {
-    external->inactive = true;
+    external->inactive = external->keeps_numbers = true;
     external->reach = External::Reach::Arguments;
   }
   describe_bookkeeping(callee, unit_.types, *external);
@@ -384,8 +391,13 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
     external->refusal += "its body is not supported";
     external->reasons = failure->notes;
     external->reasons.insert(external->reasons.begin(), failure->cause);
+  } else if (external->is_last_resort) {
+    external->refusal =
+        "cannot differentiate a call of a 'std::function' that is made outside the primal";
+    external->reasons = {{nullptr, "make it in the primal, or pass the lambda to a template"}};
   } else if (site.is_virtual) {
-    external->refusal += "it is a virtual function, of a class whose objects Adjoin cannot tell apart";
+    external->refusal +=
+        "it is a virtual function, of a class whose objects Adjoin cannot tell apart";
     external->reasons = {
         {nullptr, "that takes RTTI, host code, and a class with a public name and no virtual base"},
         {nullptr, "mark the class or the function 'final', or call it as 'Class::" + name + "'"}};

@@ -54,7 +54,7 @@ Value* FunctionLowering::virtual_call(const CallSite& site) {
 }
 
 Value* FunctionLowering::indirect_call(const clang::CallExpr& e, Value* destination) {
-  if (isa<clang::CXXMemberCallExpr>(e)) refuse(&e, "a call through a pointer to a member");
+  if (isa<clang::CXXMemberCallExpr>(e)) return call_through_member_pointer(e, destination);
   CallSite site{.expression = &e, .object = value(e.getCallee()), .destination = destination};
   site.arguments.assign(e.arg_begin(), e.arg_end());
   const QualType type = e.getCallee()->getType()->getPointeeType();
@@ -66,10 +66,10 @@ Value* FunctionLowering::indirect_call(const clang::CallExpr& e, Value* destinat
   external->name = "a function pointer";
   external->synchronizes = true;
   external->refusal = "cannot differentiate a call through a function pointer";
-  external->reasons = {{nullptr, dispatches
-                                     ? "this source takes the address of no function of its type; "
-                                       "list the functions that it may point to in an array"
-                                     : "call the function by its name, or pass a lambda to a template"}};
+  external->reasons = {
+      {nullptr, dispatches ? "this source takes the address of no function of its type; "
+                             "list the functions that it may point to in an array"
+                           : "call the function by its name, or pass a lambda to a template"}};
   op->external = external;
   Value* result = finish_call(site, op);
   if (!dispatches) return result;
@@ -103,7 +103,8 @@ Value* FunctionLowering::checked_downcast(const clang::CastExpr& e) {
     refuse(&e, "a 'dynamic_cast' other than from a base to a class below it");
   auto external = std::make_shared<External>();
   const std::string name = "dynamic_cast<const " + type->element->name;
-  external->text = e.isGLValue() ? "static_cast<void>(" + name + "&>($*0))" : "(" + name + "*>($0) != nullptr)";
+  external->text =
+      e.isGLValue() ? "static_cast<void>(" + name + "&>($*0))" : "(" + name + "*>($0) != nullptr)";
   external->name = "is_a";
   external->operand_types = {pointer_to(object->pointee(), true)};
   external->reach = External::Reach::Arguments;

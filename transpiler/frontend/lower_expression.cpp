@@ -73,8 +73,11 @@ long double to_long_double(const llvm::APFloat& number) {
 
 /// Whether a function of a factorisation needs the derivatives of the factors, if it uses `field`.
 bool looks_at_factors(const clang::FunctionDecl& user, const clang::FieldDecl& field) {
-  return is_one_of(field.getName(), {"m_lu", "m_matrix"}) && in_eigen(&user) && !user.isDefaulted() &&
-         !isa<clang::CXXConstructorDecl>(user) && !is_one_of(user.getNameAsString(), {"compute", "rows", "cols"});
+  if (!is_one_of(field.getName(), {"m_lu", "m_matrix"}) || is_model(&user)) return false;
+  // One that works in place leaves its factors in the caller's matrix.
+  return !in_eigen(&user) || is_eigen(field.getType()->getAsCXXRecordDecl(), "Ref") ||
+         (!user.isDefaulted() && !isa<clang::CXXConstructorDecl>(user) &&
+          !is_one_of(user.getNameAsString(), {"compute", "rows", "cols"}));
 }
 
 std::string describe(const Expr* e) {
@@ -161,14 +164,7 @@ Value* FunctionLowering::address(const Expr* e) {
   if (const auto* invocation = dyn_cast<clang::CallExpr>(e)) return call(*invocation);
   if (const auto* operation = dyn_cast<clang::BinaryOperator>(e)) {
     if (operation->isAssignmentOp()) return assign(*operation);
-    clang::Expr::EvalResult known;
-    if (operation->isPtrMemOp() && operation->getRHS()->EvaluateAsRValue(known, unit_.context) &&
-        known.Val.getMemberPointerPath().empty()) {
-      if (const auto* field =
-              llvm::dyn_cast_or_null<clang::FieldDecl>(known.Val.getMemberPointerDecl()))
-        return member_address(either(operation->getLHS()), field);
-    }
-    if (!operation->isCommaOp()) refuse(e, "a pointer to a member");
+    if (operation->isPtrMemOp()) return member_through_pointer(*operation);
     discard(operation->getLHS());
     return address(operation->getRHS());
   }
@@ -260,8 +256,8 @@ Value* FunctionLowering::read(const Expr* e) {
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(e);
       name && !variables_.contains(name->getDecl())) {
     const auto* variable = dyn_cast<clang::VarDecl>(name->getDecl());
-    const bool keeps_name = e->getType()->isFloatingType() && variable && !in_library(variable) && !is_third_party(variable) &&
-                            unit_.types.is_nameable(variable) &&
+    const bool keeps_name = e->getType()->isFloatingType() && variable && !in_library(variable) &&
+                            !is_third_party(variable) && unit_.types.is_nameable(variable) &&
                             !isa<clang::VarTemplateSpecializationDecl>(variable);
     if (Value* known = keeps_name ? nullptr : evaluate(e)) return known;
   }
@@ -295,9 +291,12 @@ Value* FunctionLowering::variable_address(const clang::ValueDecl* decl, const Ex
 }
 
 Value* FunctionLowering::member_address(Value* object, const clang::FieldDecl* field) {
+  if (overlaid_member(field->getParent())) return overlaid_address(object, *field);
   if (object->pointee()->is_modelled)
-    throw InputError(b_.location, "cannot differentiate this use of '" + field->getParent()->getNameAsString() + "'");
-  function_.reads_factors |= object->pointee()->is_factorization && looks_at_factors(declaration_, *field);
+    throw InputError(b_.location, "cannot differentiate this use of '" +
+                                      field->getParent()->getNameAsString() + "'");
+  function_.reads_factors |=
+      object->pointee()->is_factorization && looks_at_factors(declaration_, *field);
   if (!object->pointee()->is_record()) {
     if (object->pointee()->is_descriptor())
       throw InputError(b_.location,
@@ -336,6 +335,10 @@ Value* FunctionLowering::cast_value(const clang::CastExpr& e) {
     case clang::CK_LValueToRValue:
       return read(operand);
     case clang::CK_NoOp:
+      if (e.getType()->isMemberPointerType() && type != type_of(operand))
+        refuse(&e, "this conversion of a pointer to a member");
+      // A function pointer may lose its `noexcept`.
+      return e.getType()->isFunctionPointerType() ? b_.cast(value(operand), type) : value(operand);
     case clang::CK_ConstructorConversion:
     case clang::CK_UserDefinedConversion:
       return value(operand);
@@ -343,6 +346,7 @@ Value* FunctionLowering::cast_value(const clang::CastExpr& e) {
       discard(operand);
       return nullptr;
     case clang::CK_NullToPointer:
+    case clang::CK_NullToMemberPointer:
       return zero(type);
     case clang::CK_FunctionToPointerDecay:
       return address(operand);
@@ -369,6 +373,7 @@ Value* FunctionLowering::cast_value(const clang::CastExpr& e) {
     case clang::CK_FloatingToBoolean:
     case clang::CK_FloatingToIntegral:
     case clang::CK_PointerToBoolean:
+    case clang::CK_MemberPointerToBoolean:
     case clang::CK_PointerToIntegral:
       return convert(value(operand), type);
     default:
@@ -379,6 +384,9 @@ Value* FunctionLowering::cast_value(const clang::CastExpr& e) {
 Value* FunctionLowering::cast_address(const clang::CastExpr& e) {
   switch (e.getCastKind()) {
     case clang::CK_NoOp:
+      if (e.getType()->isFunctionType())
+        return b_.cast(address(e.getSubExpr()), unit_.types.address_of(e.getType()));
+      [[fallthrough]];
     case clang::CK_UserDefinedConversion:
       return address(e.getSubExpr());
     case clang::CK_DerivedToBase:
@@ -400,7 +408,7 @@ Value* FunctionLowering::unary(const clang::UnaryOperator& e) {
     case clang::UO_Plus:
       return value(operand);
     case clang::UO_AddrOf:
-      return address(operand);
+      return e.getType()->isMemberPointerType() ? member_pointer(e) : address(operand);
     case clang::UO_Minus:
       return b_.pure(OpKind::Neg, {value(operand)}, type_of(&e));
     case clang::UO_Not:

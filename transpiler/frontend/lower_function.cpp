@@ -29,15 +29,24 @@ std::string identifier_for(const clang::FunctionDecl& function) {
   }
 }
 
+const clang::Expr* stand_in(const clang::FunctionDecl& user, clang::QualType type) {
+  const clang::ASTContext& context = user.getASTContext();
+  return new (context)
+      clang::OpaqueValueExpr(user.getLocation(), type.getNonLValueExprType(context),
+                             clang::Expr::getValueKindForType(type));
+}
+
 }  // namespace
 
-Lowering::Lowering(clang::Sema& sema, const Annotations& annotations)
+Lowering::Lowering(clang::Sema& sema, const Annotations& annotations, bool from_global_scope)
     : sema(sema),
       context(sema.getASTContext()),
-      types(context, llvm::any_of(annotations.derivatives, declared_in_namespace)),
+      types(context,
+            from_global_scope || llvm::any_of(annotations.derivatives, declared_in_namespace)),
       annotations_(annotations) {}
 
 const clang::FunctionDecl* Lowering::definition_of(const clang::FunctionDecl* function) {
+  if (is_overruled && is_overruled(function)) return nullptr;
   if (!function->hasBody() && (function->isImplicitlyInstantiable() || function->isDefaulted())) {
     auto* wanted = const_cast<clang::FunctionDecl*>(function);
     sema.MarkFunctionReferenced(function->getLocation(), wanted);
@@ -72,7 +81,8 @@ Function& Lowering::caller_of(const clang::FunctionDecl* target) {
   if (!is_new) return caller;
   try {
     FunctionLowering lowering(*this, *target, caller);
-    llvm::isa<clang::CXXDestructorDecl>(target) ? lowering.lower_as_delete() : lowering.lower_as_call();
+    llvm::isa<clang::CXXDestructorDecl>(target) ? lowering.lower_as_delete()
+                                                : lowering.lower_as_call();
   } catch (const InputError& failure) {
     FunctionLowering::replace_with_refusal(caller, types.lower(target->getReturnType()), failure);
   }
@@ -173,19 +183,18 @@ void FunctionLowering::replace_with_refusal(Function& function, const Type* resu
   if (result->is_scalar()) function.body.yield()->add_operand(op->result());
 }
 
-void FunctionLowering::lower_as_call() {
-  const auto stand_in = [&](QualType type) {
-    return new (unit_.context)
-        clang::OpaqueValueExpr(declaration_.getLocation(), type.getNonLValueExprType(unit_.context),
-                               Expr::getValueKindForType(type));
-  };
-  CallSite site{.callee = &declaration_,
-                .expression = stand_in(declaration_.getReturnType()),
-                .object = this_};
+void FunctionLowering::pass_own_parameters(CallSite& site) const {
   for (const clang::ParmVarDecl* parameter : declaration_.parameters()) {
     site.lowered.push_back(function_.body.argument(site.arguments.size() + (this_ ? 1 : 0)));
-    site.arguments.push_back(stand_in(parameter->getType()));
+    site.arguments.push_back(stand_in(declaration_, parameter->getType()));
   }
+}
+
+void FunctionLowering::lower_as_call() {
+  CallSite site{.callee = &declaration_,
+                .expression = stand_in(declaration_, declaration_.getReturnType()),
+                .object = this_};
+  pass_own_parameters(site);
   if (result_ && !result_->op) site.destination = result_;
   if (Value* result = call(site)) function_.body.yield()->add_operand(result);
 }
@@ -209,17 +218,21 @@ void FunctionLowering::lower_initializers(const clang::CXXConstructorDecl& const
   const clang::CXXRecordDecl* record = constructor.getParent();
   if (record->isPolymorphic() && !knows_classes_of(*record))
     refuse(constructor.getBody(), "the constructor of this class with virtual functions");
-  if (this_->pointee()->is_modelled) refuse(constructor.getBody(), "this constructor of a library class");
+  if (this_->pointee()->is_modelled)
+    refuse(constructor.getBody(), "this constructor of a library class");
   if (!this_->pointee()->is_record() && constructor.getNumCtorInitializers() > 0)
     refuse(constructor.getBody(), "this constructor of a library class");
   for (const clang::CXXCtorInitializer* initializer : constructor.inits()) {
     const Expr* e = initializer->getInit();
-    if (initializer->isIndirectMemberInitializer()) refuse(e, "a member of an anonymous union");
+
     statement_ = locate(unit_.context, e->getExprLoc(), initializer->getSourceRange());
     b_.location = at(e->getExprLoc());
     Value* target = this_;
     if (const clang::FieldDecl* field = initializer->getMember()) {
       target = b_.field(this_, TypeLowering::field_index(field));
+    } else if (const clang::IndirectFieldDecl* path = initializer->getIndirectMember()) {
+      for (const clang::NamedDecl* step : path->chain())
+        target = member_address(target, llvm::cast<clang::FieldDecl>(step));
     } else if (initializer->isBaseInitializer()) {
       const QualType base(initializer->getBaseClass(), 0);
       target = b_.field(this_, TypeLowering::base_index(record, base));
@@ -227,10 +240,14 @@ void FunctionLowering::lower_initializers(const clang::CXXConstructorDecl& const
     const llvm::SaveAndRestore object(initialized_object_, this_);
     initialize(target, e);
     // The real constructor of a part would leave the object with the part's virtual table.
-    if (const Op* last = b_.position()->preceding(); initializer->isBaseInitializer() && last &&
-        last->is(OpKind::Opaque) && llvm::is_contained(last->operands(), target) &&
+    if (const Op* last = b_.position()->preceding();
+        initializer->isBaseInitializer() && last && last->is(OpKind::Opaque) &&
+        llvm::is_contained(last->operands(), target) &&
         QualType(initializer->getBaseClass(), 0)->getAsCXXRecordDecl()->isPolymorphic())
-      refuse(e, "a base class with virtual functions whose constructor Adjoin cannot look into");
+      throw InputError(b_.location,
+                       "cannot differentiate a base class with virtual functions whose constructor "
+                       "Adjoin cannot look into",
+                       last->external->reasons);
     run_cleanups(0);
   }
 }

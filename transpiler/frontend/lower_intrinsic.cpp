@@ -80,29 +80,28 @@ std::optional<Value*> FunctionLowering::member_intrinsic(const CallSite& site) {
     discard(site.object_expression);
     return unit_.dispatchers.address_of(b_, *lambda, type_of(site.expression));
   }
-    const QualType owner = unit_.context.getCanonicalTagType(method->getParent());
-    if (isa<clang::CXXDestructorDecl>(method) && !site.is_virtual) {
-      destroy(object(), owner);
-      return nullptr;
-    }
-    const Type* type = unit_.types.lower(owner);
-    if (method->isTrivial() && method->getOverloadedOperator() == clang::OO_Equal &&
-        type->is_record()) {
-      Value* source = argument(0);
-      Value* target = object();
-      copy(target, source);
-      return target;
-    }
-    if (!type->is_vector() || !method->getIdentifier()) return std::nullopt;
-    const llvm::StringRef name = method->getName();
-    if (name == "data") return b_.vector_data(object());
-    if (name == "size") return b_.vector_size(object());
-    if (name == "capacity")
-      return b_.make(OpKind::VectorCapacity, {object()}, size_type())->result();
-    if (!type->element->relocates && !type->cleans_itself) return std::nullopt;
-    if (name == "reserve") return done(b_.make(OpKind::VectorReserve, {object(), argument(0)}));
-    if (name == "swap") return done(b_.make(OpKind::VectorSwap, {object(), argument(0)}));
-    return std::nullopt;
+  const QualType owner = unit_.context.getCanonicalTagType(method->getParent());
+  if (isa<clang::CXXDestructorDecl>(method) && !site.is_virtual) {
+    destroy(object(), owner);
+    return nullptr;
+  }
+  const Type* type = unit_.types.lower(owner);
+  if (method->isTrivial() && method->getOverloadedOperator() == clang::OO_Equal &&
+      (type->is_record() || overlaid_member(method->getParent()))) {
+    Value* source = argument(0);
+    Value* target = object();
+    copy(target, source);
+    return target;
+  }
+  if (!type->is_vector() || !method->getIdentifier()) return std::nullopt;
+  const llvm::StringRef name = method->getName();
+  if (name == "data") return b_.vector_data(object());
+  if (name == "size") return b_.vector_size(object());
+  if (name == "capacity") return b_.make(OpKind::VectorCapacity, {object()}, size_type())->result();
+  if (!type->element->relocates && !type->cleans_itself) return std::nullopt;
+  if (name == "reserve") return done(b_.make(OpKind::VectorReserve, {object(), argument(0)}));
+  if (name == "swap") return done(b_.make(OpKind::VectorSwap, {object(), argument(0)}));
+  return std::nullopt;
 }
 
 /// These are declared in rules/intrinsics.h, but for one that generated code calls.

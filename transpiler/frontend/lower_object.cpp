@@ -44,6 +44,7 @@ void FunctionLowering::initialize(Value* target, const Expr* e) {
     const llvm::SaveAndRestore object(this_, initialized_object_);
     return initialize(target, member->getExpr());
   }
+  if (overlaid_member(e->getType()->getAsRecordDecl())) return initialize_overlay(target, e);
   if (target->pointee()->is_scalar()) {
     b_.store(target, either(e));
     return;
@@ -74,6 +75,14 @@ void FunctionLowering::initialize(Value* target, const Expr* e) {
       if (!operation->isCommaOp()) refuse(e, "a pointer to a member");
       discard(operation->getLHS());
       return initialize(target, operation->getRHS());
+    }
+    case Stmt::CXXInheritedCtorInitExprClass: {
+      CallSite site{.callee = cast<clang::CXXInheritedCtorInitExpr>(e)->getConstructor(),
+                    .expression = e,
+                    .destination = target};
+      pass_own_parameters(site);
+      call(site);
+      return;
     }
     case Stmt::ImplicitValueInitExprClass:
       return clear(target);
@@ -258,10 +267,11 @@ void FunctionLowering::destroy(Value* object, QualType type) {
     if (!model && lowered->is_modelled) return;
     if (!model && !destructor->isUserProvided()) return destroy_parts(object, *record);
     try {
-      if (const clang::FunctionDecl* definition = unit_.definition_of(model ? model : destructor)) {
-        Function& callee = unit_.function(definition);
-        b_.make(OpKind::Call, {object})->callee = &callee;
-        function_.replaces_call |= callee.replaces_call;
+      const clang::FunctionDecl* definition = unit_.definition_of(model ? model : destructor);
+      if (Function* callee =
+              definition ? &unit_.function(definition) : unit_.declared_derivative(destructor)) {
+        b_.make(OpKind::Call, {object})->callee = callee;
+        function_.replaces_call |= callee->replaces_call;
         return;
       }
     } catch (const InputError& error) {
@@ -271,7 +281,9 @@ void FunctionLowering::destroy(Value* object, QualType type) {
   }
   const bool is_virtual_part = record->isPolymorphic() && is_field(object, Field::Access::Base);
   External external;
-  external.text = is_virtual_part ? "$*0." + lowered->name + "::" + destructor->getNameAsString()+ "()" : "std::destroy_at($0)";
+  external.text = is_virtual_part
+                      ? "$*0." + lowered->name + "::" + destructor->getNameAsString() + "()"
+                      : "std::destroy_at($0)";
   external.operand_types = {pointer_to(lowered)};
   external.inactive = in_library(record);
   external.destructor =
@@ -373,7 +385,8 @@ void FunctionLowering::lower_delete(const clang::CXXDeleteExpr& e) {
   const Type* lowered = unit_.types.lower(type);
   const bool is_simple = lowered->cleans_itself || !type.isDestructedType();
   const clang::CXXDestructorDecl* destructor = record ? record->getDestructor() : nullptr;
-  const bool is_virtual = !e.isArrayForm() && destructor && destructor->isVirtual() && !record->isEffectivelyFinal();
+  const bool is_virtual =
+      !e.isArrayForm() && destructor && destructor->isVirtual() && !record->isEffectivelyFinal();
   if (!e.getOperatorDelete()->isReplaceableGlobalAllocationFunction() || lowered->is_opaque() ||
       (!is_simple && e.isArrayForm()) || (is_virtual && !knows_classes_of(*record)))
     refuse(&e, "'delete' for this type; use std::vector");
@@ -387,9 +400,9 @@ void FunctionLowering::delete_object(Value* pointer, QualType type, bool is_arra
     const Op* check = b_.make_if(convert(pointer, bool_type()));
     within(*check->regions[0], [&] { destroy(pointer, type); });
   }
-  b_.make(OpKind::Free, {pointer})->text = is_array ? "delete[]"
-                                           : is_simple     ? "delete"
-                                                           : "operator delete";
+  b_.make(OpKind::Free, {pointer})->text = is_array    ? "delete[]"
+                                           : is_simple ? "delete"
+                                                       : "operator delete";
 }
 
 }  // namespace adjoin

@@ -14,7 +14,9 @@ bool is_runtime(const clang::FunctionDecl* function) {
 }
 
 OpKind vector_change(llvm::StringRef name) {
-  return name == "undo" ? OpKind::VectorUndo : name == "reserve" ? OpKind::VectorReserve : OpKind::VectorResize;
+  return name == "undo"      ? OpKind::VectorUndo
+         : name == "reserve" ? OpKind::VectorReserve
+                             : OpKind::VectorResize;
 }
 
 }  // namespace
@@ -58,7 +60,8 @@ std::optional<Value*> FunctionLowering::runtime_member(const CallSite& site) {
   }
 
   const clang::CXXRecordDecl* owner = llvm::cast<clang::CXXMethodDecl>(site.callee)->getParent();
-  if (const auto* raw = llvm::dyn_cast<clang::CXXConstructExpr>(site.object_expression->IgnoreCasts()->IgnoreImplicit());
+  if (const auto* raw = llvm::dyn_cast<clang::CXXConstructExpr>(
+          site.object_expression->IgnoreCasts()->IgnoreImplicit());
       raw && is_runtime(owner, "Raw")) {
     Values operands = {address(raw->getArg(0))};
     for (const Expr* argument : site.arguments) operands.push_back(either(argument));
@@ -103,7 +106,8 @@ std::optional<Value*> FunctionLowering::runtime_part(const CallSite& site) {
   const auto is_wanted = [&](const Field& field) {
     if (name != "reference") return name == field.name;
     return field.access == Field::Access::Reference &&
-           field.offset == site.callee->getTemplateSpecializationArgs()->get(1).getAsIntegral().getZExtValue();
+           field.offset ==
+               site.callee->getTemplateSpecializationArgs()->get(1).getAsIntegral().getZExtValue();
   };
   const Type* owner = type_of(site.arguments[0]);
   const auto field = llvm::find_if(owner->fields, is_wanted);
@@ -128,7 +132,8 @@ std::optional<Value*> FunctionLowering::runtime_function(const CallSite& site) {
   if (name == "static_local") {
     Op* op = b_.make(OpKind::Global, {}, pointer_to(result));
     const auto number = site.callee->getTemplateSpecializationArgs()->get(1).getAsIntegral();
-    op->text = "adjoin::static_local<" + spell(result) + ", " + std::to_string(number.getZExtValue()) + ">()";
+    op->text = "adjoin::static_local<" + spell(result) + ", " +
+               std::to_string(number.getZExtValue()) + ">()";
     return op->result();
   }
   if (name == "check_separate") return keep_overlap_check(site.expression);

@@ -141,10 +141,8 @@ FunctionLowering::Exits FunctionLowering::statement_in_full(const Stmt* s) {
   switch (s->getStmtClass()) {
     case Stmt::NullStmtClass:
       return {};
-    case Stmt::CompoundStmtClass: {
-      const auto* block = cast<clang::CompoundStmt>(s);
-      return sequence(llvm::SmallVector<const Stmt*>(block->body()));
-    }
+    case Stmt::CompoundStmtClass:
+      return block(*cast<clang::CompoundStmt>(s));
     case Stmt::AttributedStmtClass:
       return statement(cast<clang::AttributedStmt>(s)->getSubStmt());
     case Stmt::DeclStmtClass:
@@ -206,7 +204,7 @@ FunctionLowering::Exits FunctionLowering::sequence(llvm::ArrayRef<const Stmt*> s
     if (!skipped.empty()) {
       exits = skippable(skipped, statements.front());
     } else if (guard && !guard->getElse() && !guard->getInit() && !guard->getConditionVariable() &&
-        always_jumps(guard->getThen())) {
+               always_jumps(guard->getThen())) {
       // After `if (c) return;` the rest is simply the else branch, and needs no flag.
       const llvm::SaveAndRestore quoted(statement_,
                                         locate(unit_.context, s->getBeginLoc(), head_of(s)));

@@ -49,7 +49,8 @@ void FunctionLowering::declare(const clang::VarDecl& variable) {
   if (variable.isStaticLocal() && declare_static(variable)) return;
   // Eigen's evaluators are taken apart, and the names of their parts say enough.
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  const bool is_plumbing = variable.isImplicit() || (record && in_eigen(&variable) && record->getName().contains("evaluator"));
+  const bool is_plumbing = variable.isImplicit() || (record && in_eigen(&variable) &&
+                                                     record->getName().contains("evaluator"));
   const std::string name = is_plumbing ? "" : variable.getNameAsString();
   const std::size_t outer = cleanups_.size();
   Value* object = nullptr;
@@ -114,18 +115,18 @@ bool FunctionLowering::declare_static(const clang::VarDecl& variable) {
       const Type* own = part->pointee();
       if (own->is_float()) b_.store(part, real_constant(own, NAN));
       if (own->is_record()) self(self, b_.field(part, 0));
-      if (own->is_array()) for_each_element(part, [&](Value* element, Value*) { self(self, element); });
+      if (own->is_array())
+        for_each_element(part, [&](Value* element, Value*) { self(self, element); });
     };
     spoil(spoil, object);
     return true;
   }
   if (use != StaticUse::Table || !type->cleans_itself || contains(type, Type::Kind::Opaque) ||
       !unit_.types.is_nameable(variable.getType())) {
-    throw InputError(
-        at(variable.getLocation()),
-        "cannot differentiate a function with the static variable '" + name +
-            "', which may keep a value from one call to the next",
-        {{nullptr, "pass it as a parameter, or declare it outside the function"}});
+    throw InputError(at(variable.getLocation()),
+                     "cannot differentiate a function with the static variable '" + name +
+                         "', which may keep a value from one call to the next",
+                     {{nullptr, "pass it as a parameter, or declare it outside the function"}});
   }
   const auto own_copy = [&](const Type* held, std::uint32_t key) {
     Op* op = b_.make(OpKind::Global, {}, pointer_to(held));

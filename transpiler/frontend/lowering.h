@@ -24,11 +24,12 @@ namespace adjoin {
 /// a last pointer at which to build it. The caller destroys arguments passed by value.
 class Lowering {
  public:
-  Lowering(clang::Sema& sema, const Annotations& annotations);
+  Lowering(clang::Sema& sema, const Annotations& annotations, bool from_global_scope = false);
 
   /// Throws `InputError` if the primal cannot be lowered.
   const Request& request(const DerivativeAnnotation& annotation);
-  /// A stand-in for a declared derivative that has no definition yet; null for other functions.
+  /// A stand-in for a declared derivative that has no definition yet. For other functions, what
+  /// `find_elsewhere` has, or null.
   Function* declared_derivative(const clang::FunctionDecl* function);
 
   /// Throws `InputError` if the body uses something that the IR cannot express.
@@ -55,6 +56,10 @@ class Lowering {
   clang::ASTContext& context;
   TypeLowering types;
   Dispatchers dispatchers{*this, context};
+  /// Set by `LinkedProgram`: a function's body from another source, and whether that replaces the
+  /// one here.
+  std::function<Function*(const clang::FunctionDecl*)> find_elsewhere;
+  std::function<bool(const clang::FunctionDecl*)> is_overruled;
 
  private:
   struct Lowered {
@@ -87,7 +92,8 @@ inline bool is_one_of(llvm::StringRef name, std::initializer_list<llvm::StringRe
 }
 
 /// The functions of this name in a namespace.
-clang::UnresolvedSet<4> find_in(clang::ASTContext& context, std::initializer_list<llvm::StringRef> path,
+clang::UnresolvedSet<4> find_in(clang::ASTContext& context,
+                                std::initializer_list<llvm::StringRef> path,
                                 const std::string& name);
 /// Compilers build a local that is always the one returned in the result's place, with no copy.
 inline bool is_built_in_result(const clang::VarDecl* variable) {
@@ -144,6 +150,7 @@ class FunctionLowering {
 
   // lower_function.cpp
   void bind_captures();
+  void pass_own_parameters(CallSite& site) const;
   void lower_initializers(const clang::CXXConstructorDecl& constructor);
   Location at(clang::SourceLocation where) const;
   [[noreturn]] void refuse(const Stmt* cause, const std::string& what) const;
@@ -234,6 +241,15 @@ class FunctionLowering {
   Value* checked_downcast(const clang::CastExpr& e);
   void check_virtual_calls_of_part();
 
+  // lower_member_pointer.cpp
+  Value* member_pointer(const clang::UnaryOperator& e);
+  Value* member_through_pointer(const clang::BinaryOperator& e);
+  Value* call_through_member_pointer(const clang::CallExpr& e, Value* destination);
+
+  // lower_overlay.cpp
+  Value* overlaid_address(Value* object, const clang::FieldDecl& field);
+  void initialize_overlay(Value* target, const Expr* e);
+
   // lower_runtime.cpp
   bool declare_storage(const clang::VarDecl& variable);
   std::optional<Value*> runtime_member(const CallSite& site);
@@ -281,6 +297,8 @@ class FunctionLowering {
   /// Runs `lower`. If that fails, `code` is kept as C++, to be refused only if it proves active.
   Value* or_opaque(const Stmt* code, Value* destination, llvm::function_ref<Value*()> lower);
   void lower_throw(const clang::CXXThrowExpr& e);
+  /// Lowers a block. One that is sure to throw needs no derivative, whatever it calls.
+  Exits block(const clang::CompoundStmt& s);
   Value* keep_opaque(const Stmt* code, Value* destination, const InputError* failure);
 
   Lowering& unit_;

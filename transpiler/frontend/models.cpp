@@ -45,10 +45,12 @@ std::string model_name(const FunctionDecl* method) {
 }
 
 /// The namespace that has the models of a class's members, if they may be used.
-std::string model_space(const clang::CXXRecordDecl& record, const Type* type, const std::string& member) {
+std::string model_space(const clang::CXXRecordDecl& record, const Type* type,
+                        const std::string& member) {
   if (type->is_complex) return "complex_model";
   if (type->is_vector())
-    return type->cleans_itself || type->element->relocates || keeps_size(member) ? "vector_model" : "";
+    return type->cleans_itself || type->element->relocates || keeps_size(member) ? "vector_model"
+                                                                                 : "";
   if (type->entry) return "map_model";
   if (type->is_function_object) return "function_object_model";
   const bool is_open = type->is_modelled || (in_eigen(&record) && type->is_record());
@@ -65,12 +67,14 @@ const FunctionDecl* best_of(clang::Sema& sema, const clang::UnresolvedSetImpl& m
   clang::OverloadCandidateSet candidates(where, clang::OverloadCandidateSet::CSK_Normal);
   sema.AddFunctionCandidates(models, arguments, candidates);
   clang::OverloadCandidateSet::iterator best = nullptr;
-  return candidates.BestViableFunction(sema, where, best) == clang::OR_Success ? best->Function : nullptr;
+  return candidates.BestViableFunction(sema, where, best) == clang::OR_Success ? best->Function
+                                                                               : nullptr;
 }
 
 }  // namespace
 
-clang::UnresolvedSet<4> find_in(clang::ASTContext& context, std::initializer_list<llvm::StringRef> path,
+clang::UnresolvedSet<4> find_in(clang::ASTContext& context,
+                                std::initializer_list<llvm::StringRef> path,
                                 const std::string& name) {
   const clang::DeclContext* scope = context.getTranslationUnitDecl();
   for (const llvm::StringRef part : path)
@@ -90,22 +94,26 @@ Lowering::Model Lowering::model_for(const FunctionDecl* function, QualType owner
       method || function->isOverloadedOperator() ? model_name(function) : library_name(function);
   std::string space = "function_model";
   if (method) {
-    const QualType own = method->isStatic() ? QualType(context.getCanonicalTagType(method->getParent()))
-                                            : method->getFunctionObjectParameterType();
+    const QualType own = method->isStatic()
+                             ? QualType(context.getCanonicalTagType(method->getParent()))
+                             : method->getFunctionObjectParameterType();
     owner = owner.isNull() || !types.lower(owner)->is_modelled
                 ? own
                 : owner.getUnqualifiedType().withCVRQualifiers(own.getCVRQualifiers());
     // Most of Eigen's classes have no model, and a class with only static members is never lowered.
     const clang::CXXRecordDecl& record = *owner->getAsCXXRecordDecl();
-    space = method->isStatic() ? record.getName().str() + "_model" : model_space(record, types.lower(owner), name);
+    space = method->isStatic() ? record.getName().str() + "_model"
+                               : model_space(record, types.lower(owner), name);
   }
   const auto models = find_in(context, {"adjoin", "detail", space}, name);
-  if (models.empty() || (method && method->isStatic() && types.lower(owner)->is_modelled)) return {};
+  if (models.empty() || (method && method->isStatic() && types.lower(owner)->is_modelled))
+    return {};
 
   llvm::SmallVector<QualType> parameters;
   if (has_object(function)) {
-    parameters.push_back(method->getRefQualifier() == clang::RQ_RValue ? context.getRValueReferenceType(owner)
-                                                                       : context.getLValueReferenceType(owner));
+    parameters.push_back(method->getRefQualifier() == clang::RQ_RValue
+                             ? context.getRValueReferenceType(owner)
+                             : context.getLValueReferenceType(owner));
   }
   for (const clang::ParmVarDecl* parameter : function->parameters()) {
     const auto* record = parameter->getType().getNonReferenceType()->getAsCXXRecordDecl();
@@ -116,8 +124,10 @@ Lowering::Model Lowering::model_for(const FunctionDecl* function, QualType owner
   }
   Model model{best_of(sema, models, parameters, function->getLocation())};
   if (!model.function && !has_object(function) && !function->getReturnType()->isReferenceType()) {
-    parameters.insert(parameters.begin(), context.getPointerType(method ? owner : function->getReturnType()));
-    model = {best_of(sema, models, parameters, function->getLocation()), types.lower(parameters[0])};
+    parameters.insert(parameters.begin(),
+                      context.getPointerType(method ? owner : function->getReturnType()));
+    model = {best_of(sema, models, parameters, function->getLocation()),
+             types.lower(parameters[0])};
   }
   if (!model.function) return {};
   // The call's arguments are lowered for the original, so the model must convert none.

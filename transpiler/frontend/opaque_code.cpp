@@ -28,6 +28,24 @@ bool jumps_out(const Stmt* s, bool in_loop = false, bool in_switch = false) {
                       [&](const Stmt* part) { return jumps_out(part, in_loop, in_switch); });
 }
 
+/// Whether `s` is sure to throw or to end the program.
+bool never_ends(const Stmt* s, int depth = 0) {
+  constexpr int deepest = 4;
+  if (const auto* block = dyn_cast<clang::CompoundStmt>(s)) {
+    for (const Stmt* part : block->body()) {
+      if (never_ends(part, depth)) return true;
+      if (jumps_out(part)) return false;
+    }
+  }
+  const auto* e = dyn_cast<clang::Expr>(s);
+  if (e && isa<clang::CXXThrowExpr>(e = e->IgnoreUnlessSpelledInSource())) return true;
+  const auto* call = llvm::dyn_cast_or_null<clang::CallExpr>(e);
+  const clang::FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+  if (!callee || has_object(callee)) return false;
+  return callee->isNoReturn() ||
+         (depth < deepest && callee->getBody() && never_ends(callee->getBody(), depth + 1));
+}
+
 /// The names that a piece of code takes from around it.
 struct OuterNames : clang::ConstDynamicRecursiveASTVisitor {
   struct Uses {
@@ -59,6 +77,8 @@ struct OuterNames : clang::ConstDynamicRecursiveASTVisitor {
   bool VisitImplicitCastExpr(const clang::ImplicitCastExpr* e) override {
     const auto* name = dyn_cast<clang::DeclRefExpr>(e->getSubExpr()->IgnoreParens());
     if (name && e->getCastKind() == clang::CK_LValueToRValue) read.push_back(name->getDecl());
+    if (name && e->getCastKind() == clang::CK_NoOp && e->getType().isConstQualified())
+      seen_as_const.push_back(name->getDecl());
     return true;
   }
   bool VisitLambdaExpr(const clang::LambdaExpr* e) override {
@@ -76,7 +96,7 @@ struct OuterNames : clang::ConstDynamicRecursiveASTVisitor {
   llvm::DenseSet<const clang::Decl*> declared;
   llvm::StringSet<> declared_names;
   llvm::MapVector<const clang::ValueDecl*, Uses> locals;
-  std::vector<const clang::ValueDecl*> read;
+  std::vector<const clang::ValueDecl*> read, seen_as_const;
   llvm::StringMap<std::string> globals;
   bool uses_this = false;
 };
@@ -103,6 +123,29 @@ std::string substitute(const std::string& code, const llvm::StringMap<std::strin
 }
 
 }  // namespace
+
+FunctionLowering::Exits FunctionLowering::block(const clang::CompoundStmt& s) {
+  const Op* before = b_.position()->preceding();
+  const Exits exits = sequence(llvm::SmallVector<const Stmt*>(s.body()));
+  if (!never_ends(&s) || !is_on_host()) return exits;
+  for (Op* made = b_.position()->preceding(); made != before; made = made->preceding()) {
+    walk(*made, [](Op& op) {
+      if (!op.external || op.external->text.empty() || op.external->rule ||
+          op.external->keeps_numbers)
+        return;
+      auto external = std::make_shared<External>(*op.external);
+      external->inactive = true;
+      if (op.is(OpKind::Opaque) && external->name == "this code")
+        external->reach = External::Reach::Arguments;
+      if (op.is(OpKind::Call) && !op.callee->replaces_call) {
+        op.kind = OpKind::Opaque;
+        op.callee = nullptr;
+      }
+      op.external = external;
+    });
+  }
+  return exits;
+}
 
 Value* FunctionLowering::or_opaque(const Stmt* code, Value* destination,
                                    llvm::function_ref<Value*()> lower) {
@@ -173,7 +216,10 @@ Value* FunctionLowering::keep_opaque(const Stmt* code, Value* destination,
     if (is_only_read && type_of(uses.first)->is_scalar()) {
       pass(variable->getName(), read(uses.first), type_of(uses.first), "$");
     } else {
-      const QualType type = failure ? uses.first->getType() : uses.first->getType().withConst();
+      const bool may_change = failure && llvm::count(names.read, variable) +
+                                                 llvm::count(names.seen_as_const, variable) !=
+                                             uses.total;
+      const QualType type = may_change ? uses.first->getType() : uses.first->getType().withConst();
       pass(variable->getName(), address(uses.first), unit_.types.address_of(type), "$*");
     }
   }

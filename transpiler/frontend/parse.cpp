@@ -4,6 +4,7 @@
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Parse/Parser.h>
@@ -13,6 +14,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "transpiler/frontend/annotation_pragma.h"
@@ -26,14 +28,19 @@
 namespace adjoin {
 namespace {
 
-using Use = std::function<void(clang::Sema&, const Annotations&)>;
-
 /// Drives the parser itself, because lengths are parsed after the end of the file.
 class AnnotatedParse : public clang::SyntaxOnlyAction {
  public:
-  explicit AnnotatedParse(const Use& use) : use_(use) {}
+  explicit AnnotatedParse(bool has_other_sources) : has_other_sources_(has_other_sources) {}
+
+  std::optional<Annotations> annotations;
 
  private:
+  void EndSourceFileAction() override {
+    evaluated_.reset();
+    parser_.reset();
+  }
+
   void ExecuteAction() override {
     clang::CompilerInstance& compiler = getCompilerInstance();
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
@@ -46,13 +53,12 @@ class AnnotatedParse : public clang::SyntaxOnlyAction {
       preprocessor.addPPCallbacks(hide_nvcc_from_system_headers(preprocessor));
     compiler.createSema(getTranslationUnitKind(), nullptr);
     clang::Sema& sema = compiler.getSema();
-    clang::Parser parser(preprocessor, sema, /*SkipFunctionBodies=*/false);
+    clang::Parser& parser = parser_.emplace(preprocessor, sema, /*SkipFunctionBodies=*/false);
     preprocessor.EnterMainSourceFile();
     if (!preprocessor.getCurrentLexer()) return;
     parser.Initialize();
 
-    const clang::EnterExpressionEvaluationContext evaluated(
-        sema, clang::Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
+    evaluated_.emplace(sema, clang::Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
     clang::Parser::DeclGroupPtrTy declarations;
     clang::Sema::ModuleImportState imports{};
     // Stops short of the end of the file, at which Sema would close the translation unit.
@@ -64,6 +70,9 @@ class AnnotatedParse : public clang::SyntaxOnlyAction {
     parse_file();
     const clang::SourceLocation end_of_input = parser.getCurToken().getLocation();
     if (!sema.getDiagnostics().hasErrorOccurred()) late_rules->read(parser, parse_file);
+    // Adjoin has yet to define an instance of a derivative, perhaps for a type with no linkage.
+    sema.PerformPendingInstantiations();
+    sema.UndefinedButUsed.clear();
     if (!is_empty) parser.ParseTopLevelDecl(declarations, imports);
     if (sema.getDiagnostics().hasErrorOccurred()) return;
 
@@ -74,12 +83,13 @@ class AnnotatedParse : public clang::SyntaxOnlyAction {
       return sema.SourceMgr.isBeforeInTranslationUnit(end_of_input, annotation.syntax.location);
     });
     std::rotate(placed.begin(), late, placed.end());
-    const Annotations annotations = read_annotations(parser, placed);
+    annotations = read_annotations(parser, placed, has_other_sources_);
     sema.PerformPendingInstantiations();
-    if (!sema.getDiagnostics().hasErrorOccurred()) use_(sema, annotations);
   }
 
-  const Use& use_;
+  bool has_other_sources_;
+  std::optional<clang::Parser> parser_;
+  std::optional<clang::EnterExpressionEvaluationContext> evaluated_;
 };
 
 class AllDependencies : public clang::DependencyCollector {
@@ -101,7 +111,8 @@ class AllDependencies : public clang::DependencyCollector {
 };
 
 std::unique_ptr<clang::CompilerInvocation> make_invocation(
-    const ParseOptions& options, const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>& files) {
+    const ParseOptions& options, const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>& files,
+    llvm::raw_ostream& diagnostics) {
   // The driver looks for the standard library relative to where it believes it is.
   llvm::SmallString<256> driver(ADJOIN_CLANG_RESOURCE_DIR "/../../../bin/clang++");
   llvm::sys::path::remove_dots(driver, /*remove_dot_dot=*/true);
@@ -116,7 +127,9 @@ std::unique_ptr<clang::CompilerInvocation> make_invocation(
   diagnostic_options.IgnoreWarnings = true;
   clang::CreateInvocationOptions creation;
   creation.VFS = files;
-  creation.Diags = clang::CompilerInstance::createDiagnostics(*files, diagnostic_options);
+  creation.Diags = clang::CompilerInstance::createDiagnostics(
+      *files, diagnostic_options,
+      new clang::TextDiagnosticPrinter(diagnostics, diagnostic_options));
   const AnnotationReporter report(*creation.Diags);
   auto flags =
       is_cuda(options) || is_nvcc(options.compiler) ? flags_with_toolkit(options) : options.flags;
@@ -141,28 +154,55 @@ std::unique_ptr<clang::CompilerInvocation> make_invocation(
 
 }  // namespace
 
-ParseResult parse(const ParseOptions& options, const Use& use) {
-  const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files =
-      llvm::vfs::createPhysicalFileSystem();
+struct ParsedSource::State {
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files = llvm::vfs::createPhysicalFileSystem();
+  std::shared_ptr<AllDependencies> dependencies = std::make_shared<AllDependencies>();
+  std::optional<clang::CompilerInstance> compiler;
+  std::optional<AnnotatedParse> action;
+  bool is_open = false;
+};
+
+ParsedSource::ParsedSource(const ParseOptions& options, llvm::raw_ostream& diagnostics)
+    : state_(std::make_unique<State>()) {
   if (!options.working_directory.empty()) {
     if (const std::error_code error =
-            files->setCurrentWorkingDirectory(options.working_directory)) {
-      llvm::errs() << "error: cannot enter '" << options.working_directory
-                   << "': " << error.message() << "\n";
-      return {};
+            state_->files->setCurrentWorkingDirectory(options.working_directory)) {
+      diagnostics << "error: cannot enter '" << options.working_directory
+                  << "': " << error.message() << "\n";
+      return;
     }
   }
-  auto invocation = make_invocation(options, files);
-  if (!invocation) return {};
+  auto invocation = make_invocation(options, state_->files, diagnostics);
+  if (!invocation) return;
 
-  clang::CompilerInstance compiler(std::move(invocation));
-  compiler.createVirtualFileSystem(files);
-  compiler.createDiagnostics();
-  const auto dependencies = std::make_shared<AllDependencies>();
-  compiler.addDependencyCollector(dependencies);
-  AnnotatedParse action(use);
-  const bool ok = compiler.ExecuteAction(action);
-  return {ok, dependencies->absolute_paths(*files)};
+  clang::CompilerInstance& compiler = state_->compiler.emplace(std::move(invocation));
+  compiler.createVirtualFileSystem(state_->files);
+  compiler.createDiagnostics(
+      new clang::TextDiagnosticPrinter(diagnostics, compiler.getDiagnosticOpts()));
+  compiler.setVerboseOutputStream(diagnostics);
+  compiler.addDependencyCollector(state_->dependencies);
+  AnnotatedParse& action = state_->action.emplace(options.has_other_sources);
+  state_->is_open = compiler.createTarget() &&
+                    action.BeginSourceFile(compiler, compiler.getFrontendOpts().Inputs.front());
+  if (state_->is_open) llvm::consumeError(action.Execute());
+}
+
+ParsedSource::~ParsedSource() {
+  if (state_->is_open) state_->action->EndSourceFile();
+  if (state_->compiler) state_->compiler->printDiagnosticStats();
+}
+
+bool ParsedSource::ok() const {
+  return state_->is_open && state_->action->annotations &&
+         !state_->compiler->getDiagnostics().hasErrorOccurred();
+}
+
+clang::Sema& ParsedSource::sema() const { return state_->compiler->getSema(); }
+
+const Annotations& ParsedSource::annotations() const { return *state_->action->annotations; }
+
+std::vector<std::string> ParsedSource::dependencies() const {
+  return state_->dependencies->absolute_paths(*state_->files);
 }
 
 }  // namespace adjoin

@@ -9,6 +9,7 @@
 #include "transpiler/frontend/read_derivative.h"
 #include "transpiler/frontend/read_rule.h"
 #include "transpiler/frontend/resolve_primal.h"
+#include "transpiler/frontend/template_instances.h"
 
 namespace adjoin {
 namespace {
@@ -38,12 +39,14 @@ bool is_first_annotation(clang::Sema& sema, const PlacedAnnotation& annotation,
 
 }  // namespace
 
-Annotations read_annotations(clang::Parser& parser, const std::vector<PlacedAnnotation>& placed) {
+Annotations read_annotations(clang::Parser& parser, const std::vector<PlacedAnnotation>& placed,
+                             bool has_other_sources) {
   clang::Sema& sema = parser.getActions();
   const AnnotationReporter report(sema.getDiagnostics());
   Annotations result;
   FirstAnnotations annotated;
   KnownFunctions known;
+  known.has_other_sources = has_other_sources;
   std::vector<const PlacedAnnotation*> derivatives;
   for (const PlacedAnnotation& annotation : placed) {
     const AnnotationSyntax& syntax = annotation.syntax;
@@ -68,11 +71,19 @@ Annotations read_annotations(clang::Parser& parser, const std::vector<PlacedAnno
     }
   }
   // These come last, as what stands in for a primal's body may be annotated further down.
-  for (const PlacedAnnotation* annotation : derivatives) {
-    auto derivative = read_derivative(parser, *annotation, known);
+  const auto read = [&](const PlacedAnnotation& annotation) {
+    auto derivative = read_derivative(parser, annotation, known);
     if (derivative && !derivative->derivative->isDefined())
       result.derivatives.push_back(std::move(*derivative));
+  };
+  std::vector<const PlacedAnnotation*> templates;
+  for (const PlacedAnnotation* annotation : derivatives) {
+    if (!annotation->next->isTemplateDecl())
+      read(*annotation);
+    else if (check_template(sema, *annotation))
+      templates.push_back(annotation);
   }
+  for_each_instance(sema, templates, read);
   return result;
 }
 

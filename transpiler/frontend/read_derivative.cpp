@@ -12,6 +12,7 @@
 #include "transpiler/frontend/cuda_library.h"
 #include "transpiler/frontend/length_expression.h"
 #include "transpiler/frontend/resolve_primal.h"
+#include "transpiler/frontend/source_search.h"
 
 namespace adjoin {
 namespace {
@@ -72,6 +73,11 @@ class DerivativeReader {
     if (!function) return std::nullopt;
     FunctionDecl* annotated = known_.derivatives.lookup(function->getCanonicalDecl());
     if (annotated && !function->isDefined()) function = annotated;
+    if (const clang::FunctionTemplateDecl* pattern = function->getPrimaryTemplate();
+        pattern && known_.derivatives.contains(pattern->getTemplatedDecl()->getCanonicalDecl())) {
+      annotated = function;
+      function->setIsUsed();  // So this instance is derived too.
+    }
 
     const PrimalParameters primal(*function, annotated);
     auto parameters = check_list(sema_, syntax_, primal);
@@ -107,9 +113,9 @@ class DerivativeReader {
  private:
   bool can_be_derivative() const {
     const clang::SourceLocation at = derivative_.getLocation();
-    if (derivative_.getTemplatedKind() != FunctionDecl::TK_NonTemplate) {
-      report_.error(at, "a derivative that is a template is not supported yet");
-      report_.note(at, "declare one derivative for each instance, as in 'f<double>'");
+    if (derivative_.getTemplateSpecializationKind() == clang::TSK_ExplicitSpecialization) {
+      report_.error(at, "a derivative cannot be an explicit specialization");
+      report_.note(at, "annotate the template itself, or declare an overload");
     } else if (llvm::isa<clang::CXXMethodDecl>(derivative_)) {
       report_.error(at, "a derivative must be a free function");
     } else if (derivative_.getType()->castAs<clang::FunctionProtoType>()->isNothrow()) {
@@ -184,8 +190,10 @@ class DerivativeReader {
     if (primal.isVariadic()) {
       report_.error(at, "cannot %select{differentiate|map}1 %0: it has a variable argument list")
           << &primal << is_map;
-    } else if (!primal.hasBody() && !is_map && !is_annotated && !has_rule(primal, known_)) {
+    } else if (!primal.hasBody() && !is_map && !is_annotated && !has_rule(primal, known_) &&
+               !(known_.has_other_sources && primal.isExternallyVisible())) {
       report_.error(at, "cannot differentiate %0: it has no visible body and no rule") << &primal;
+      if (primal.isExternallyVisible()) report_.note(at, "%0") << other_source_advice;
     } else {
       return true;
     }

@@ -19,6 +19,7 @@ struct KnownFunctions {
   /// Each derivative and driver, with the declaration that bears its annotation.
   llvm::DenseMap<const clang::FunctionDecl*, clang::FunctionDecl*> derivatives;
   llvm::DenseSet<const clang::NamedDecl*> with_rules;  // Functions and function templates.
+  bool has_other_sources = false;  // They may define any function that has external linkage.
 };
 
 /// Checks the annotation of a derivative or a driver against the function that follows it.

@@ -3,7 +3,10 @@
 #include <clang/Lex/Preprocessor.h>
 
 #include "transpiler/frontend/cuda_library.h"
+#include "transpiler/frontend/linker.h"
 #include "transpiler/frontend/lowering.h"
+#include "transpiler/frontend/namespaces.h"
+#include "transpiler/frontend/spell_template.h"
 
 namespace adjoin {
 namespace {
@@ -18,8 +21,13 @@ Parameter describe(const clang::ParmVarDecl& parameter, TypeLowering& types) {
                       : types.lower(type)->is_scalar() ? Parameter::Passing::Value
                                                        : Parameter::Passing::Object;
   described.location = locate(parameter.getASTContext(), parameter.getLocation());
+  // A template spells its parameters in terms of its own.
+  const bool is_instance =
+      llvm::cast<clang::FunctionDecl>(parameter.getDeclContext())->isTemplateInstantiation();
   llvm::raw_string_ostream stream(described.declaration);
-  type.getUnqualifiedType().print(stream, types.policy(), "$");
+  (is_instance ? type.getCanonicalType() : type)
+      .getUnqualifiedType()
+      .print(stream, types.policy(), "$");
   return described;
 }
 
@@ -42,26 +50,19 @@ void describe_shadow(RequestedParameter& requested, const clang::ParmVarDecl& sh
 
 void describe_definition(Request& request, const clang::FunctionDecl& derivative,
                          const TypeLowering& types) {
-  std::string name = derivative.getNameAsString();
-  for (const clang::DeclContext* scope = derivative.getDeclContext(); scope;
-       scope = scope->getParent()) {
-    if (const auto* space = llvm::dyn_cast<clang::NamespaceDecl>(scope)) {
-      request.namespaces.insert(
-          request.namespaces.begin(),
-          (space->isInline() ? "inline namespace " : "namespace ") + space->getName().str());
-    } else if (const auto* record = llvm::dyn_cast<clang::CXXRecordDecl>(scope)) {
-      name.insert(0, record->getName().str() + "::");
-    }
-  }
-  // One that a header declares is defined in the output of every source that includes it.
-  const clang::SourceManager& sources = derivative.getASTContext().getSourceManager();
-  const bool is_shared = !sources.isInMainFile(sources.getExpansionLoc(derivative.getLocation())) &&
-                         derivative.isExternallyVisible() && !derivative.isInlined();
-  request.head = is_shared ? "ADJOIN_SHARED_DEFINITION " : "";
+  request.namespaces = namespaces_around(derivative);
   request.target = target_of(derivative);
   request.is_cuda = derivative.getASTContext().getLangOpts().CUDA;
-  request.head +=
-      qualifiers_of(request.target) + types.spell(derivative.getReturnType()) + " " + name;
+  const std::string result = types.spell(derivative.getReturnType()) + " ";
+  if (derivative.isTemplateInstantiation()) {
+    request.instance = spell_arguments(derivative, types);
+    // The template is the kernel, and calls this.
+    const Target target = request.target == Target::Kernel ? Target::Device : request.target;
+    request.head = std::string("static ") + qualifiers_of(target) + result;
+    return;
+  }
+  request.head = is_shared(derivative) ? "ADJOIN_SHARED_DEFINITION " : "";
+  request.head += qualifiers_of(request.target) + result + derivative.getNameAsString();
 }
 
 }  // namespace
@@ -88,7 +89,8 @@ Function* Lowering::declared_derivative(const clang::FunctionDecl* function) {
   const auto annotation = llvm::find_if(annotations_.derivatives, [&](const auto& each) {
     return each.derivative->getCanonicalDecl() == function->getCanonicalDecl();
   });
-  if (annotation == annotations_.derivatives.end()) return nullptr;
+  if (annotation == annotations_.derivatives.end())
+    return find_elsewhere ? find_elsewhere(function) : nullptr;
   const auto [entry, is_new] = declared_.try_emplace(annotation->derivative);
   Function& stand_in = entry->second;
   if (!is_new) return &stand_in;
@@ -198,21 +200,42 @@ const Request& Lowering::request(const DerivativeAnnotation& annotation) {
   return request;
 }
 
-ParseResult for_each_request(const ParseOptions& options,
-                             const std::function<void(const Request&)>& derive) {
-  return parse(options, [&](clang::Sema& sema, const Annotations& annotations) {
-    Lowering lowering(sema, annotations);
-    for (const DerivativeAnnotation& annotation : annotations.derivatives) {
-      const Target target = target_of(*annotation.derivative);
-      if (options.side == Side::Host && (target == Target::Device || target == Target::Kernel))
-        continue;
+std::optional<std::vector<std::string>> for_each_request(const ParseOptions& options,
+                                                         const std::vector<OtherSource>& others,
+                                                         const Derive& derive) {
+  const ParsedSource input(options, llvm::errs());
+  if (!input.ok()) return std::nullopt;
+  Lowering lowering(input.sema(), input.annotations());
+  Linker linker(input, others);
+  bool failed = false;
+  for (const DerivativeAnnotation& annotation : input.annotations().derivatives) {
+    const Target target = target_of(*annotation.derivative);
+    if (options.side == Side::Host && (target == Target::Device || target == Target::Kernel))
+      continue;
+    const auto derive_in = [&](Request request, Surroundings surroundings) {
+      request.is_macro = [&, in_input = request.is_macro](const std::string& name) {
+        return in_input(name) || linker.is_macro(name);
+      };
+      surroundings.instance = spell_template(*annotation.derivative, lowering.types);
+      derive(request, surroundings);
+    };
+    try {
+      if (linker.is_left_to_another(annotation)) continue;
       try {
-        derive(lowering.request(annotation));
+        derive_in(lowering.request(annotation), {});
       } catch (const InputError& error) {
-        report(lowering.context, error, locate(lowering.context, annotation.location));
+        linker.retry(annotation, error, derive_in);
       }
+    } catch (const InputError& error) {
+      failed = true;
+      report(lowering.context, error, locate(lowering.context, annotation.location));
     }
-  });
+  }
+  if (failed || !input.ok() || !linker.ok()) {
+    llvm::errs() << linker.diagnostics();
+    return std::nullopt;
+  }
+  return linker.dependencies();
 }
 
 }  // namespace adjoin

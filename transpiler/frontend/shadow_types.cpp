@@ -5,8 +5,8 @@
 #include <clang/Sema/Sema.h>
 #include <llvm/ADT/SmallPtrSet.h>
 
-#include "transpiler/frontend/type_lowering.h"
 #include "transpiler/frontend/source_locations.h"
+#include "transpiler/frontend/type_lowering.h"
 
 namespace adjoin {
 namespace {
@@ -69,8 +69,10 @@ const clang::ClassTemplateSpecializationDecl* as_eigen_view(QualType type) {
 QualType writable_view(clang::Sema& sema, const clang::ClassTemplateSpecializationDecl& view,
                        clang::SourceLocation at) {
   clang::TemplateArgumentListInfo arguments(at, at);
-  arguments.addArgument(sema.getTrivialTemplateArgumentLoc(type_argument(view).getUnqualifiedType(), {}, at));
-  arguments.addArgument(sema.getTrivialTemplateArgumentLoc(view.getTemplateArgs()[1], sema.Context.IntTy, at));
+  arguments.addArgument(
+      sema.getTrivialTemplateArgumentLoc(type_argument(view).getUnqualifiedType(), {}, at));
+  arguments.addArgument(
+      sema.getTrivialTemplateArgumentLoc(view.getTemplateArgs()[1], sema.Context.IntTy, at));
   arguments.addArgument(sema.getTrivialTemplateArgumentLoc(view.getTemplateArgs()[2], {}, at));
   return sema.CheckTemplateIdType(clang::ElaboratedTypeKeyword::None,
                                   clang::TemplateName(view.getSpecializedTemplate()), at, arguments,

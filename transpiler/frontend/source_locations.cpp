@@ -3,6 +3,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/Decl.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Frontend/TextDiagnostic.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
@@ -97,6 +98,7 @@ Location locate(const clang::ASTContext& context, clang::SourceLocation where,
   const clang::SourceManager& sources = context.getSourceManager();
   auto point = std::make_shared<SourcePoint>();
   point->token = where.getRawEncoding();
+  point->source = &context;
   const clang::SourceLocation start = statement.isValid() ? statement.getBegin() : where;
   if (const clang::PresumedLoc place = sources.getPresumedLoc(start); place.isValid()) {
     point->file = printable(on_one_line(llvm::sys::path::filename(place.getFilename())));
@@ -111,19 +113,32 @@ Location locate(const clang::ASTContext& context, clang::SourceLocation where,
 
 void report(const clang::ASTContext& context, const InputError& error, const Location& request) {
   clang::DiagnosticsEngine& diagnostics = context.getDiagnostics();
-  const unsigned error_id = diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0");
-  const unsigned note_id = diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Note, "%0");
+  using Level = clang::DiagnosticsEngine::Level;
   const Location cause = error.cause.location ? user_location(error.cause.location) : request;
-  diagnostics.Report(decode(cause), error_id) << error.cause.message;
-  for (const Remark& note : error.notes) {
-    diagnostics.Report(decode(note.location ? user_location(note.location) : cause), note_id)
-        << note.message;
-  }
+  // An engine knows the places of one source, and drops a note that follows no error of its own.
+  const auto print = [&](Level level, const Location& at, const std::string& message) {
+    const auto& owner = at->source ? *static_cast<const clang::ASTContext*>(at->source) : context;
+    if (&owner == &context && cause->source == &context) {
+      diagnostics.Report(decode(at), diagnostics.getCustomDiagID(level, "%0")) << message;
+    } else {
+      clang::TextDiagnostic(llvm::errs(), owner.getLangOpts(), diagnostics.getDiagnosticOptions())
+          .emitDiagnostic(clang::FullSourceLoc(decode(at), owner.getSourceManager()), level,
+                          message, {}, {});
+    }
+  };
+  const auto is_request = [&](const Location& at) {
+    return at->source == request->source && at->token == request->token;
+  };
+  print(Level::Error, cause, error.cause.message);
+  // A library's own line says what it does that Adjoin cannot follow.
+  const Location& inner = error.cause.location;
+  if (inner && inner->in_library && inner->token != cause->token && decode(inner).isValid())
+    print(Level::Note, inner, "in this part of the library");
+  for (const Remark& note : error.notes)
+    print(Level::Note, note.location ? user_location(note.location) : cause, note.message);
   for (Location call = cause->inlined_at; call; call = call->inlined_at)
-    if (!call->in_library && call->token != request->token)
-      diagnostics.Report(decode(call), note_id) << "called from here";
-  if (cause->token != request->token)
-    diagnostics.Report(decode(request), note_id) << "derivative requested here";
+    if (!call->in_library && !is_request(call)) print(Level::Note, call, "called from here");
+  if (!is_request(cause)) print(Level::Note, request, "derivative requested here");
 }
 
 }  // namespace adjoin

@@ -40,9 +40,9 @@ bool is_device_api(const clang::FunctionDecl* callee) {
 
 bool is_overloaded(const clang::FunctionDecl* function) {
   return function->isTemplateInstantiation() || !function->getDeclContext()
-                                                   ->getRedeclContext()
-                                                   ->lookup(function->getDeclName())
-                                                   .isSingleResult();
+                                                     ->getRedeclContext()
+                                                     ->lookup(function->getDeclName())
+                                                     .isSingleResult();
 }
 
 /// Fills in the text of a call whose operands `lower_arguments` has described. Returns false if
@@ -72,6 +72,7 @@ bool FunctionLowering::spell_call(const CallSite& site, External& external) cons
   const std::string plain_name = callee->getNameAsString();
   const bool is_internal =
       is_library && callee->hasBody() && !external.rule && !is_device_api(callee) &&
+      !(llvm::isa<clang::CXXConstructorDecl>(callee) && type_of(site.expression)->is_cursor) &&
       (plain_name.starts_with('_') || types.qualified_name(callee).starts_with("adjoin::detail::"));
   if (!types.is_nameable(callee) || is_internal) return false;
   external.needs_exact_types =

@@ -6,6 +6,7 @@
 #include <clang/Basic/SourceManager.h>
 
 #include "transpiler/frontend/type_lowering.h"
+#include "transpiler/frontend/source_locations.h"
 
 namespace adjoin {
 namespace {
@@ -35,17 +36,50 @@ std::vector<Path> uses_in(const Stmt* s, const VarDecl& variable) {
   return uses;
 }
 
+/// Whether a call of `function` depends on nothing but its arguments.
+bool is_closed(const clang::FunctionDecl& function, llvm::DenseSet<const clang::Decl*>& seen);
+
+bool calls_only_closed(const Stmt* s, llvm::DenseSet<const clang::Decl*>& seen, bool checks_globals) {
+  if (!s) return true;
+  const clang::Decl* named = nullptr;
+  if (const auto* name = dyn_cast<clang::DeclRefExpr>(s)) named = name->getDecl();
+  if (const auto* member = dyn_cast<clang::MemberExpr>(s)) named = member->getMemberDecl();
+  if (const auto* made = dyn_cast<clang::CXXConstructExpr>(s)) named = made->getConstructor();
+  const auto* function = llvm::dyn_cast_or_null<clang::FunctionDecl>(named);
+  const auto* variable = llvm::dyn_cast_or_null<VarDecl>(named);
+  if (function && !is_closed(*function, seen)) return false;
+  if (checks_globals && variable && variable->hasGlobalStorage() && !variable->getType().isConstant(variable->getASTContext()))
+    return false;
+  return llvm::all_of(s->children(), [&](const Stmt* part) { return calls_only_closed(part, seen, checks_globals); });
+}
+
+bool is_closed(const clang::FunctionDecl& function, llvm::DenseSet<const clang::Decl*>& seen) {
+  if (!seen.insert(&function).second || function.isDefaulted()) return true;
+  if (in_library(&function) || in_eigen(&function)) {
+    const std::string name = function.getQualifiedNameAsString();
+    const bool is_c = function.isExternC() && function.getBuiltinID() == 0 && !function.isNoReturn();
+    return !is_c && !llvm::StringRef(name).contains_insensitive("random") && !name.ends_with("::now") &&
+           !llvm::StringRef(name).contains("stream");
+  }
+  const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  const Stmt* body = function.hasBody() || !pattern ? function.getBody() : pattern->getBody();
+  return body && calls_only_closed(body, seen, true);
+}
+
 /// Whether `s` uses no parameter, and no variable of the call that is declared outside `whole`.
 bool is_closed(const Stmt* s, const Stmt* whole) {
   if (!s) return true;
+  if (llvm::DenseSet<const clang::Decl*> seen; s == whole && !calls_only_closed(s, seen, false)) return false;
   if (isa<clang::CXXThisExpr>(s)) return false;
   const auto* name = dyn_cast<clang::DeclRefExpr>(s);
   if (const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr) {
     const clang::ASTContext& context = variable->getASTContext();
     const clang::SourceManager& sources = context.getSourceManager();
-    const bool is_outside = sources.isBeforeInTranslationUnit(variable->getLocation(), whole->getBeginLoc());
+    const bool is_outside =
+        sources.isBeforeInTranslationUnit(variable->getLocation(), whole->getBeginLoc());
     // A global may have changed since the primal's first call.
-    if (is_outside && !variable->isStaticLocal() && !variable->isUsableInConstantExpressions(context) &&
+    if (is_outside && !variable->isStaticLocal() &&
+        !variable->isUsableInConstantExpressions(context) &&
         !(variable->hasGlobalStorage() && variable->getType().isConstant(context)))
       return false;
   }
@@ -93,15 +127,18 @@ bool is_in_setup(const Path& path) {
     if (const auto* negation = dyn_cast<clang::UnaryOperator>(test);
         negation && negation->getOpcode() == clang::UO_LNot)
       test = negation->getSubExpr()->IgnoreParenImpCasts();
-    if (const auto* equality = dyn_cast<clang::BinaryOperator>(test); equality && equality->isEqualityOp())
+    if (const auto* equality = dyn_cast<clang::BinaryOperator>(test);
+        equality && equality->isEqualityOp())
       test = equality->getLHS()->IgnoreParenImpCasts();
     if (called_member(test) == "empty") return true;
     const auto* name = dyn_cast<clang::DeclRefExpr>(test);
     const auto* flag = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
     if (flag && llvm::any_of(uses_in(inner, *flag), [](const Path& use) {
-          const auto* assignment = use.size() > 1 ? dyn_cast<clang::BinaryOperator>(user_of(use)) : nullptr;
+          const auto* assignment =
+              use.size() > 1 ? dyn_cast<clang::BinaryOperator>(user_of(use)) : nullptr;
           return assignment && assignment->getOpcode() == clang::BO_Assign &&
-                 isa<clang::IntegerLiteral, clang::CXXBoolLiteralExpr>(assignment->getRHS()->IgnoreParenImpCasts());
+                 isa<clang::IntegerLiteral, clang::CXXBoolLiteralExpr>(
+                     assignment->getRHS()->IgnoreParenImpCasts());
         }))
       return true;
   }
@@ -117,20 +154,25 @@ bool holds_only_floats(clang::QualType type) {
 
 bool starts_with_write(const VarDecl& variable, llvm::ArrayRef<Path> uses) {
   const bool is_vector = is_std(variable.getType()->getAsCXXRecordDecl(), "vector");
-  if (!is_vector && !holds_only_floats(variable.getType())) return false;
+  // An initialiser says that the first call reads what it has not written.
+  if (!is_vector && (!holds_only_floats(variable.getType()) || (variable.hasInit() && !isa<clang::CXXConstructExpr>(variable.getInit())))) return false;
   for (const Path& path : uses) {
     const Stmt* picked = nullptr;
     const Stmt* user = user_of(path, &picked);
     if (called_member(user) == "resize" || called_member(user) == "reserve") continue;
     const bool is_conditional = llvm::any_of(path, [&](const Stmt* s) {
-      return isa<clang::IfStmt, clang::SwitchStmt, clang::ConditionalOperator, clang::LambdaExpr>(s) &&
+      return isa<clang::IfStmt, clang::SwitchStmt, clang::ConditionalOperator, clang::LambdaExpr>(
+                 s) &&
              variable.getASTContext().getSourceManager().isBeforeInTranslationUnit(
                  variable.getLocation(), s->getBeginLoc());
     });
     if (is_conditional || uses_in(user, variable).size() != 1) return false;
-    if (is_vector) return called_member(user) == "assign" || called_member(user) == "clear";
+    if (is_vector)
+      return (called_member(user) == "assign" || called_member(user) == "clear") &&
+             isa<clang::DeclRefExpr>(llvm::cast<clang::CXXMemberCallExpr>(user)->getImplicitObjectArgument()->IgnoreParenImpCasts());
     const auto* assignment = dyn_cast<clang::BinaryOperator>(user);
-    return assignment && assignment->getOpcode() == clang::BO_Assign && assignment->getLHS() == picked;
+    return assignment && assignment->getOpcode() == clang::BO_Assign &&
+           assignment->getLHS() == picked;
   }
   return false;
 }
@@ -139,9 +181,12 @@ bool starts_with_write(const VarDecl& variable, llvm::ArrayRef<Path> uses) {
 
 StaticUse use_of(const VarDecl& variable, const Stmt& body) {
   const std::vector<Path> uses = uses_in(&body, variable);
-  const bool is_const = variable.getASTContext().getBaseElementType(variable.getType()).isConstQualified();
+  const bool is_const =
+      variable.getASTContext().getBaseElementType(variable.getType()).isConstQualified();
   const auto keeps_value = [](const Path& use) { return only_reads(use) || is_in_setup(use); };
-  if (!variable.getType()->isReferenceType() && is_closed(variable.getInit(), variable.getInit()) &&
+  const clang::QualType element = variable.getASTContext().getBaseElementType(variable.getType());
+  const bool leads_to_state = element->isReferenceType() || (element->isPointerType() && !element->isFunctionPointerType() && !element->getPointeeType().isConstQualified());
+  if (!leads_to_state && is_closed(variable.getInit(), variable.getInit()) &&
       (is_const || llvm::all_of(uses, keeps_value)))
     return StaticUse::Table;
   return starts_with_write(variable, uses) ? StaticUse::Workspace : StaticUse::State;

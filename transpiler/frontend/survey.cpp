@@ -29,10 +29,7 @@ class Surveyor : public clang::ConstDynamicRecursiveASTVisitor {
   }
   bool VisitDeclRefExpr(const clang::DeclRefExpr* name) override {
     const auto* function = dyn_cast<clang::FunctionDecl>(name->getDecl());
-    const auto* method = dyn_cast<clang::CXXMethodDecl>(name->getDecl());
-    if (function && !called_.erase(name) && (!method || method->isStatic()) &&
-        name->isNonOdrUse() == clang::NOUR_None)
-      add(function);
+    if (function && !called_.erase(name) && name->isNonOdrUse() == clang::NOUR_None) add(function);
     return true;
   }
 

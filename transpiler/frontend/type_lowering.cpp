@@ -42,7 +42,8 @@ bool has_user_copy_or_destructor(const CXXRecordDecl& record) {
 
 /// The name of a public function that does nothing but return the scalar `member`.
 std::string getter_of(const clang::FieldDecl& member) {
-  for (const clang::CXXMethodDecl* method : llvm::cast<CXXRecordDecl>(member.getParent())->methods()) {
+  for (const clang::CXXMethodDecl* method :
+       llvm::cast<CXXRecordDecl>(member.getParent())->methods()) {
     const auto* body = llvm::dyn_cast_or_null<clang::CompoundStmt>(method->getBody());
     if (!body || body->size() != 1 || !method->getIdentifier() || !method->isConst() ||
         method->isVirtual() || method->getNumParams() != 0 || !is_public(method->getAccess()) ||
@@ -100,18 +101,6 @@ bool is_transparent(const CXXRecordDecl& record, const clang::SourceManager& sou
   return record.hasTrivialDestructor() && !record.isPolymorphic();
 }
 
-std::string with_usual_names(std::string text) {
-  static constexpr std::pair<std::string_view, std::string_view> usual[] = {
-      {"std::basic_string<char, std::char_traits<char>, std::allocator<char>>", "std::string"},
-      {"std::basic_ostringstream<char, std::char_traits<char>, std::allocator<char>>",
-       "std::ostringstream"},
-      {"std::basic_ostream<char, std::char_traits<char>>", "std::ostream"}};
-  for (const auto& [full, name] : usual)
-    for (std::size_t at = text.find(full); at != std::string::npos; at = text.find(full, at))
-      text.replace(at, full.size(), name);
-  return text;
-}
-
 /// Whether the standard's own comparison, hash and allocator follow a map's key and value.
 bool has_default_arguments(const CXXRecordDecl& map) {
   const auto arguments = llvm::cast<Specialization>(map).getTemplateArgs().asArray();
@@ -166,6 +155,12 @@ TypeLowering::TypeLowering(const clang::ASTContext& context, bool from_global_sc
     : context_(context), policy_(context.getLangOpts()), from_global_scope_(from_global_scope) {
   policy_.SuppressUnwrittenScope = true;
   policy_.AlwaysIncludeTypeForTemplateArgument = true;
+  usual_names_ = {
+      {"std::basic_string<char, std::char_traits<char>, std::allocator<char>>", "std::string"},
+      {"std::basic_ostringstream<char, std::char_traits<char>, std::allocator<char>>",
+       "std::ostringstream"},
+      {"std::basic_ostream<char, std::char_traits<char>>", "std::ostream"}};
+  name_matrices();
 }
 
 const Type* TypeLowering::address_of(QualType type) {
@@ -195,7 +190,7 @@ void TypeLowering::settle(std::size_t first) {
       const auto before = std::tuple(type.is_plain, type.cleans_itself, type.relocates);
       if (type.is_vector()) type.is_plain = type.cleans_itself &= type.element->cleans_itself;
       if (type.is_tensor) continue;
- for (const Field& field : type.fields) {
+      for (const Field& field : type.fields) {
         type.cleans_itself &= field.type->cleans_itself;
         type.relocates &= field.type->relocates;
         type.is_plain &= field.type->cleans_itself;
@@ -232,7 +227,14 @@ const Type* TypeLowering::lower_canonical(QualType type) {
     return &lowered;
   }
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (type->isMemberPointerType() && is_nameable(type)) {
+    Type& lowered = add(type, Type::Kind::Descriptor);
+    lowered.name = "adjoin::Same<" + lowered.name + ">";
+    lowered.is_member_function = type->isMemberFunctionPointerType();
+    return &lowered;
+  }
   if (!record) return lower_opaque(type);
+  if (const clang::FieldDecl* full = overlaid_member(record)) return lower(full->getType());
   if (is_runtime(record, "Tape")) return tape_type();
   if (is_runtime(record, "Lanes")) {
     const auto& arguments = llvm::cast<Specialization>(record)->getTemplateArgs();
@@ -269,14 +271,17 @@ const Type* TypeLowering::lower_opaque(QualType type) {
     lowered.name = "adjoin::Same<" + (lowered.name.empty() ? "void()" : lowered.name) + ">";
   lowered.relocates = lowered.cleans_itself =
       !type->isIncompleteType() && type.isTriviallyCopyableType(context_);
+  lowered.relocates |= is_std(type->getAsCXXRecordDecl(), "basic_string");  // See `adjoin::Raw`.
   lowered.is_plain = lowered.cleans_itself && type.isTrivialType(context_);
   lowered.hides_floats = may_hold_floats(type);
   lowered.is_library_secret = type->isIncompleteType() && type->isRecordType() &&
                               is_marked_as_library(type->getAsRecordDecl());
   lowered.is_cursor = is_map_iterator(type->getAsCXXRecordDecl());
   lowered.hides_floats &= !lowered.is_cursor;
-  if (is_map(type->getAsCXXRecordDecl()) && !lowered.name.empty())
+  if (is_map(type->getAsCXXRecordDecl()) && !lowered.name.empty()) {
+    name_iterators(*type->getAsCXXRecordDecl(), lowered.name);
     lowered.entry = entry_of(*type->getAsCXXRecordDecl());
+  }
   return &lowered;
 }
 
@@ -354,8 +359,9 @@ const Type* TypeLowering::lower_record(QualType type, const CXXRecordDecl& recor
     return constructor->isUserProvided() || constructor->isDeleted() || constructor->isExplicit() ||
            !is_public(constructor->getAccess());
   };
-  lowered.is_plain = lowered.cleans_itself && !record.isPolymorphic() && record.hasDefaultConstructor() &&
-                     !record.hasInClassInitializer() && llvm::none_of(record.ctors(), is_unusual);
+  lowered.is_plain = lowered.cleans_itself && !record.isPolymorphic() &&
+                     record.hasDefaultConstructor() && !record.hasInClassInitializer() &&
+                     llvm::none_of(record.ctors(), is_unusual);
   for (const Field& field : lowered.fields) {
     lowered.cleans_itself &= field.type->cleans_itself;
     lowered.relocates &= field.type->relocates;
@@ -373,9 +379,13 @@ const Type* TypeLowering::lower_record(QualType type, const CXXRecordDecl& recor
 
 void TypeLowering::add_fields(Type& lowered, const CXXRecordDecl& record) {
   std::vector<Field> fields;
-  for (const clang::CXXBaseSpecifier& base : record.bases())
+  for (const clang::CXXBaseSpecifier& base : record.bases()) {
     fields.push_back(
         {"base" + std::to_string(fields.size()), lower(base.getType()), Field::Access::Base});
+    const clang::CXXDestructorDecl* destructor =
+        base.getType()->getAsCXXRecordDecl()->getDestructor();
+    fields.back().is_public = !destructor || is_public(destructor->getAccess());
+  }
   llvm::DenseMap<const clang::FieldDecl*, std::string> captured;
   if (record.isLambda()) {
     llvm::DenseMap<const clang::ValueDecl*, clang::FieldDecl*> captures;
@@ -386,6 +396,8 @@ void TypeLowering::add_fields(Type& lowered, const CXXRecordDecl& record) {
   for (const clang::FieldDecl* member : record.fields()) {
     Field field{member->getIdentifier() ? member->getName().str() : captured.lookup(member),
                 lower(member->getType())};
+    if (const clang::FieldDecl* full = overlaid_member(member->getType()->getAsRecordDecl()))
+      field.name = full->getName();
     if (field.name.empty() && lowered.is_mirror)
       field.name = "part" + std::to_string(fields.size());
     field.is_const = context_.getBaseElementType(member->getType()).isConstQualified();
@@ -431,6 +443,9 @@ bool TypeLowering::is_nameable(QualType type) const {
   type = type.getCanonicalType().getNonReferenceType();
   if (type->isVariablyModifiedType()) return false;
   if (type->isPointerType()) return is_nameable(type->getPointeeType());
+  if (const auto* member = type->getAs<clang::MemberPointerType>())
+    return is_nameable(member->getPointeeType()) &&
+           is_nameable(member->getMostRecentCXXRecordDecl());
   if (type->isArrayType()) return is_nameable(context_.getBaseElementType(type));
   if (const auto* function = type->getAs<clang::FunctionProtoType>()) {
     return is_nameable(function->getReturnType()) &&
@@ -470,11 +485,25 @@ std::string TypeLowering::spell(QualType type) const {
   policy.PrintAsCanonical =
       record && in_library(record) &&
       record->getTemplateSpecializationKind() == clang::TSK_ExplicitSpecialization;
-  if (is_map(record) && has_default_arguments(*record)) {
+  if (const QualType element = record && is_std(record, "vector") && !is_buffer(*record)
+                                   ? vector_element(*record)
+                                   : QualType();
+      !element.isNull())
+    return std::string(type.isConstQualified() ? "const " : "") + "std::vector<" + spell(element) +
+           ">";
+  if (is_std(record, "pair") && !type.hasQualifiers())
+    return "std::pair<" + spell(type_argument(*record)) + ", " + spell(type_argument(*record, 1)) +
+           ">";
+  if (is_map(record) && !type.hasQualifiers() && has_default_arguments(*record)) {
     return "std::" + record->getName().str() + "<" + spell(type_argument(*record)) + ", " +
            spell(type_argument(*record, 1)) + ">";
   }
-  return with_usual_names(clang::TypeName::getFullyQualifiedName(type, context_, policy, prefixed));
+  std::string text = clang::TypeName::getFullyQualifiedName(type, context_, policy, prefixed);
+  for (const auto& [full, name] : usual_names_)
+    for (std::size_t at = text.find(full); at != std::string::npos;
+         at = text.find(full, at + name.size()))
+      text.replace(at, full.size(), name);
+  return text;
 }
 
 std::string TypeLowering::spell(const clang::TemplateArgument& argument) const {

@@ -65,6 +65,8 @@ class TypeLowering {
   const Type* lower_dense_storage(clang::QualType type, const clang::CXXRecordDecl& record);
   static void describe_eigen_class(Type& lowered, const clang::CXXRecordDecl& record);
   const Type* entry_of(const clang::CXXRecordDecl& map);
+  void name_iterators(const clang::CXXRecordDecl& map, const std::string& name);
+  void name_matrices();
 
   // virtual_tables.cpp
   std::string table_keeper(const clang::CXXRecordDecl& record) const;
@@ -72,6 +74,7 @@ class TypeLowering {
 
   const clang::ASTContext& context_;
   clang::PrintingPolicy policy_;
+  std::vector<std::pair<std::string, std::string>> usual_names_;  // Each after the full one.
   bool from_global_scope_;
   std::deque<Type> storage_;
   llvm::DenseMap<const clang::Type*, const Type*> lowered_;
@@ -91,5 +94,9 @@ bool is_map(const clang::CXXRecordDecl* record);
 bool is_map_iterator(const clang::CXXRecordDecl* record);
 /// An argument of the class template that `instance` comes from.
 clang::QualType type_argument(const clang::CXXRecordDecl& instance, unsigned number = 0);
+
+/// The member that stands for an anonymous union whose members all name the same numbers, or for a
+/// struct in one. Null for other records.
+const clang::FieldDecl* overlaid_member(const clang::RecordDecl* record);
 
 }  // namespace adjoin

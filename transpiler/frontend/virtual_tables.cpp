@@ -1,4 +1,5 @@
-// Where the objects of a class point to virtual tables, in the Itanium ABI, and what derives from it.
+// Where the objects of a class point to virtual tables, in the Itanium ABI, and what derives from
+// it.
 #include <clang/AST/Mangle.h>
 #include <clang/AST/RecordLayout.h>
 #include <clang/AST/VTableBuilder.h>

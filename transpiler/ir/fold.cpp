@@ -150,7 +150,20 @@ Value* fold_logic(OpKind kind, Value* a, Value* b) {
 const Op* named_function(const Value* pointer) {
   while (pointer->defined_by(OpKind::Cast)) pointer = pointer->op->operand(0);
   return pointer->defined_by(OpKind::Global) && pointer->pointee()->is_function ? pointer->op
-                                                                               : nullptr;
+                                                                                : nullptr;
+}
+
+bool named_member(const Value* value) {
+  return value->defined_by(OpKind::Opaque) && value->op->operands().empty() &&
+         value->op->is_pure() && value->op->external->name == member_constant;
+}
+
+/// Whether it is a variable or a reference, and so never null.
+bool is_an_object(const Value* pointer) {
+  if (const Function* owner = pointer->argument_of ? pointer->argument_of->function : nullptr)
+    return owner->parameters[pointer->index].passing != Parameter::Passing::Value;
+  return pointer->defined_by(OpKind::Global) ||
+         (pointer->defined_by(OpKind::Local) && pointer->op->operands().empty());
 }
 
 Value* fold_binary(OpKind kind, Value* a, Value* b, const Type* type, bool linear) {
@@ -183,11 +196,13 @@ Value* fold_binary(OpKind kind, Value* a, Value* b, const Type* type, bool linea
       return nullptr;
     case OpKind::Eq:
     case OpKind::Ne:
-      if (const Op* function = named_function(a); function && (b->is_constant() || named_function(b)))
+      if (const Op* function = named_function(a);
+          function && (b->is_constant() || named_function(b)))
         return boolean((!b->is_constant() && named_function(b)->text == function->text) ==
                        (kind == OpKind::Eq));
-      if (a->type->is_pointer() && b->is_constant() && base_of(a)->defined_by(OpKind::Local) &&
-          base_of(a)->op->operands().empty())
+      if (named_member(a) && named_member(b))
+        return boolean((a->op->external->text == b->op->external->text) == (kind == OpKind::Eq));
+      if (a->type->is_pointer() && b->is_constant() && is_an_object(base_of(a)))
         return boolean(kind == OpKind::Ne);
       [[fallthrough]];
     default:

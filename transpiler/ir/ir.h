@@ -135,8 +135,8 @@ struct External {
   std::string header;  // One that `text` needs and the input may lack.
   /// It does nothing unless two of its operands overlap.
   bool only_checks_overlap = false;
-  /// It keeps a container's or an owner's books. It may add entries to a map, remove some or point at
-  /// one, but changes no floating number that stays, and no pointer to one.
+  /// It keeps a container's or an owner's books. It may add entries to a map, remove some or point
+  /// at one, but changes no floating number that stays, and no pointer to one.
   bool keeps_numbers = false;
   /// It stands for the targets of a call that Adjoin has not seen. If it proves active, it throws.
   bool is_last_resort = false;
@@ -358,6 +358,8 @@ bool encloses(const Op* outer, const Op* inner);
 bool defined_inside(const Value* value, const Op* op);
 /// Starts the text of a Global that stands for a function which generated code cannot name.
 constexpr std::string_view unnamed_function = "adjoin::unnamed_function<";
+/// Likewise, of an Opaque that is a pointer to such a member function.
+constexpr std::string_view unnamed_member = "adjoin::unnamed_member<";
 /// Names the Opaque that says whether the program has a function which `reads_factors`.
 constexpr std::string_view factors_query = "adjoin::detail::reads_factors";
 /// Whether its result points at an entry of a map.

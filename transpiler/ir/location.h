@@ -11,8 +11,9 @@ namespace adjoin {
 
 /// A place in the user's source, with the calls that were inlined to get there.
 struct SourcePoint {
-  std::uint64_t token = 0;  // The front end's own handle on this place.
-  std::string file;         // Without its directory, so that output is the same anywhere.
+  std::uint64_t token = 0;       // The front end's own handle on this place.
+  const void* source = nullptr;  // Likewise, on the translation unit that has it.
+  std::string file;              // Without its directory, so that output is the same anywhere.
   unsigned line = 0;
   std::string statement;  // The text of the enclosing statement, on one line.
   bool in_library = false;

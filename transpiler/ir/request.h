@@ -31,6 +31,7 @@ struct Request {
   Mode mode = Mode::Forward;
   Location location;
   std::string name;
+  std::string instance;  // Its template arguments, if it has any.
   Target target = Target::Host;
   bool is_cuda = false;  // The output will be compiled as CUDA.
   /// A result of class type is built behind a last, further parameter.
@@ -57,6 +58,10 @@ struct Request {
   /// Names that the input has taken. It may be generated code, with helpers of its own.
   std::function<bool(const std::string&)> is_macro, is_global;
 
+  /// The same in both readings of a CUDA file, and different for each derivative.
+  std::string key() const {
+    return name + "<" + instance + "> " + location->file + ":" + std::to_string(location->line);
+  }
   bool is_reverse() const { return mode != Mode::Forward && !is_driver(); }
   /// Whether it is a loop around calls of the primal or of its derivatives.
   bool is_driver() const { return mode >= Mode::Jacobian; }

@@ -99,15 +99,17 @@ struct Type {
   bool is_strided_view = false;
   bool is_function_object = false;  // A `std::function`, whose first field leads to its target.
   bool is_function = false;         // Of an opaque type: it is what a function pointer points to.
+  bool is_member_function = false;  // Of a descriptor: it is a pointer to one.
   bool is_factorization = false;    // One of Eigen's, whose solves have rules.
   bool is_polymorphic = false;
   /// Of a polymorphic record: the classes below it that can have objects.
   std::vector<const Type*> derived;
   std::vector<VirtualTable> virtual_tables;  // Those of its members too.
-  /// Of an opaque type: it is a map, or the like, that owns entries of this type and never moves them.
+  /// Of an opaque type: it is a map, or the like, that owns entries of this type and never moves
+  /// them.
   const Type* entry = nullptr;
   bool is_cursor = false;  // Of an opaque type: it is an iterator of a map.
-  std::string header;  // One of the runtime's, that code which looks into it needs.
+  std::string header;      // One of the runtime's, that code which looks into it needs.
   /// Of an opaque type: it has floating data inside, or may have.
   bool hides_floats = false;
   /// Of an opaque type: a library that has rules declares it, and never defines it.

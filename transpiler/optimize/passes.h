@@ -72,8 +72,14 @@ bool track_winners(Program& program, llvm::function_ref<bool(const Value*)> is_a
 /// Does arithmetic on the numbers that lanes are multiplied by once, and not in each lane.
 ///   d_x * a / b   becomes   d_x * (a / b)
 bool merge_scales(Program& program);
-/// Keeps an adjoint that every iteration adds to in a variable until the loop ends.
+/// Reads the pointers that an innermost loop does not change, such as the row of `m[i][j]`, before
+/// the loop, which gives its accesses strides. They may be invalid unless it runs, so that is
+/// tested.
+bool hoist_rows(Program& program);
+/// Keeps a number that every iteration adds to in a variable until the loop ends.
 bool sum_in_registers(Program& program);
+/// Makes the arrays that each iteration of a loop would allocate, at the same size, only once.
+bool hoist_temporaries(Program& program);
 /// Leaves arrays of derivatives uninitialised if they are overwritten before they are read.
 bool skip_zeroing(Program& program);
 /// Removes the last stores to a local if nothing reads them, such as those that clear its adjoints.

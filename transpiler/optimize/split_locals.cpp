@@ -87,9 +87,8 @@ bool split(Op& local) {
                           (type->is_record() && type->fields[number].name == "storage" &&
                            type->fields[number].access == Field::Access::Part) ||
                           (type->is_record() && type->fields[number].access == Field::Access::Base);
-    std::string name = type->is_record()
-                           ? member_name(type->fields[number])
-                           : std::to_string(number);
+    std::string name =
+        type->is_record() ? member_name(type->fields[number]) : std::to_string(number);
     if (is_whole && (!object->name.empty() || name.starts_with("M_")))
       name = object->name;
     else if (!object->name.empty() || type->is_array())

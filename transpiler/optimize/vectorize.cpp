@@ -1,3 +1,5 @@
+#include <llvm/ADT/StringRef.h>
+
 #include "transpiler/analysis/dependence.h"
 #include "transpiler/ir/clone.h"
 #include "transpiler/ir/device.h"
@@ -15,11 +17,14 @@ bool is_innermost(const Op& loop) {
 void sum_in_register(Op& accumulate, Op& loop, llvm::ArrayRef<const Op*> address) {
   const Type* type = accumulate.operand(1)->type;
   const std::size_t k = loop.add_carried(zero(type));
-  Value* sum =
-      Builder(&accumulate).linear(OpKind::Add, {loop.carried(k), accumulate.operand(1)}, type);
+  const Values terms = {loop.carried(k), accumulate.operand(1)};
+  const Builder builder(&accumulate);
+  Value* sum = accumulate.linear ? builder.linear(OpKind::Add, terms, type)
+                                 : builder.make(OpKind::Add, terms, type)->result();
+  const std::string name = base_of(accumulate.operand(0))->name;
   for (Value* value : {loop.carried(k), loop.result(k), sum}) {
-    value->name = base_of(accumulate.operand(0))->name + "_sum";
-    value->linear = true;
+    value->name = name.empty() ? "sum" : name + "_sum";
+    value->linear = accumulate.linear;
   }
   loop.body().yield()->set_operand(k, sum);
   // The address is only sure to be good if the loop ran.
@@ -73,6 +78,29 @@ bool suits_lanes(const Op& loop, bool exact, const EffectAnalysis& effects) {
   return !loop.results.empty() || (writes && (accesses.size() > 2 || trips.is_constant()));
 }
 
+/// The name of the innermost member or variable that holds what `pointer` points to.
+std::string holder_name(const Value* pointer) {
+  if (const Op* field = pointer->defined_by(OpKind::Field))
+    return llvm::StringRef(field->operand(0)->pointee()->fields[field->index].name).trim('_').str();
+  const Op* op = pointer->op;
+  const bool is_part = op && (op->is_address() || op->is(OpKind::VectorData));
+  return is_part && pointer->name.empty() ? holder_name(op->operand(0)) : pointer->name;
+}
+
+/// Under a `reduction` clause, GCC reloads the data pointer of `v[i]` in each lane, and gathers the
+/// elements. A variable that holds the pointer prevents that.
+void name_data_pointers(const Op& loop) {
+  for (const auto& op : loop.body().ops) {
+    if (!op->is_access()) continue;
+    Value* data = op->operand(0);
+    while (data->op && data->op->is_address()) data = data->op->operand(0);
+    if (!data->defined_by(OpKind::VectorData) || data->declared) continue;
+    const std::string holder = holder_name(data->op->operand(0));
+    data->name = holder.empty() ? "data" : holder + "_data";
+    data->declared = true;
+  }
+}
+
 }  // namespace
 
 bool sum_in_registers(Program& program) {
@@ -80,8 +108,11 @@ bool sum_in_registers(Program& program) {
   std::vector<std::pair<Op*, std::vector<const Op*>>> chosen;
   walk(program, [&](Op& accumulate) {
     const Op* loop = accumulate.parent_op();
-    if (!accumulate.is(OpKind::Accumulate) || !accumulate.linear || accumulate.atomic || !loop ||
-        !loop->is(OpKind::For) || !is_innermost(*loop))
+    if (!accumulate.is(OpKind::Accumulate) || accumulate.atomic || !loop || !is_innermost(*loop))
+      return;
+    // The primal's partial sum must be in memory if an exception ends the loop.
+    if (!accumulate.linear && (program.exact || !accumulate.operand(1)->type->is_real() ||
+                               kernel_of(*loop) || effects.of(*loop).throws))
       return;
     const auto address = invariant_formula(accumulate.operand(0), *loop);
     if (!address) return;
@@ -101,8 +132,9 @@ bool mark_simd_loops(Program& program) {
   const EffectAnalysis effects(program);
   bool changed = false;
   walk(program, [&](Op& op) {
-    if (op.is(OpKind::For) && !kernel_of(op))
-      changed |= (op.simd = suits_lanes(op, program.exact, effects));
+    if (!op.is(OpKind::For) || kernel_of(op)) return;
+    changed |= (op.simd = suits_lanes(op, program.exact, effects));
+    if (op.simd && !op.results.empty()) name_data_pointers(op);
   });
   return changed;
 }

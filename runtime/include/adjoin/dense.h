@@ -22,9 +22,11 @@ using DenseView = Eigen::Map<
 
 /// Calls `use` with a view by columns: of the matrix itself if it lies so, else of a copy.
 template <class T, class Use>
-void by_columns(eigen::Index rows, eigen::Index columns, T* a, eigen::Index down, eigen::Index across, Use use) {
+void by_columns(eigen::Index rows, eigen::Index columns, T* a, eigen::Index down,
+                eigen::Index across, Use use) {
   if (down == 1 || rows == 1) {
-    use(DenseView<T, Eigen::ColMajor>(a, rows, columns, Eigen::OuterStride<>(columns == 1 ? rows : across)));
+    use(DenseView<T, Eigen::ColMajor>(a, rows, columns,
+                                      Eigen::OuterStride<>(columns == 1 ? rows : across)));
     return;
   }
   using Plain = Eigen::Matrix<std::remove_const_t<T>, Eigen::Dynamic, Eigen::Dynamic>;
@@ -37,7 +39,8 @@ void by_columns(eigen::Index rows, eigen::Index columns, T* a, eigen::Index down
 
 /// Likewise, but a matrix that lies by rows is not copied.
 template <class T, class Use>
-void as_it_lies(eigen::Index rows, eigen::Index columns, T* a, eigen::Index down, eigen::Index across, Use use) {
+void as_it_lies(eigen::Index rows, eigen::Index columns, T* a, eigen::Index down,
+                eigen::Index across, Use use) {
   if (across == 1 && down != 1 && rows != 1)
     use(DenseView<T, Eigen::RowMajor>(a, rows, columns, Eigen::OuterStride<>(down)));
   else
@@ -54,24 +57,26 @@ using Index = eigen::Index;
 
 /// c += alpha a b, where c has m rows and n columns, and a has k columns.
 template <class T>
-void add_product(Index m, Index n, Index k, T alpha, const T* a, Index a_down, Index a_across, const T* b,
-                 Index b_down, Index b_across, T* c, Index c_down, Index c_across) {
+void add_product(Index m, Index n, Index k, T alpha, const T* a, Index a_down, Index a_across,
+                 const T* b, Index b_down, Index b_across, T* c, Index c_down, Index c_across) {
   if (m == 0 || n == 0 || k == 0) return;
   if (n > 1 && (m == 1 || (c_across == 1 && c_down != 1))) {
-    dense::add_product(n, m, k, alpha, b, b_across, b_down, a, a_across, a_down, c, c_across, c_down);
+    dense::add_product(n, m, k, alpha, b, b_across, b_down, a, a_across, a_down, c, c_across,
+                       c_down);
     return;
   }
   detail::by_columns(m, n, c, c_down, c_across, [&](auto sum) {
     detail::as_it_lies(m, k, a, a_down, a_across, [&](auto left) {
-      detail::as_it_lies(k, n, b, b_down, b_across, [&](auto right) { sum.noalias() += alpha * left * right; });
+      detail::as_it_lies(k, n, b, b_down, b_across,
+                         [&](auto right) { sum.noalias() += alpha * left * right; });
     });
   });
 }
 
 /// x = a⁻¹ x, where a is triangular, and x has n rows and m columns.
 template <class T>
-void solve_triangular(bool is_lower, bool is_unit, Index n, Index m, const T* a, Index a_down, Index a_across,
-                      T* x, Index x_down, Index x_across) {
+void solve_triangular(bool is_lower, bool is_unit, Index n, Index m, const T* a, Index a_down,
+                      Index a_across, T* x, Index x_down, Index x_across) {
   if (n == 0 || m == 0) return;
   detail::by_columns(n, m, x, x_down, x_across, [&](auto solution) {
     const auto solve = [&](const auto& triangle) {
@@ -99,7 +104,8 @@ int factor(Factors kind, Index n, T* a, Index down, Index across, int* swaps) {
   int outcome = 0;
   detail::by_columns(n, n, a, down, across, [&](auto matrix) {
     if (kind == Factors::LU) {
-      if (n > 0) Eigen::internal::partial_lu_impl<T, Eigen::ColMajor, int>::blocked_lu(
+      if (n > 0)
+        Eigen::internal::partial_lu_impl<T, Eigen::ColMajor, int>::blocked_lu(
             n, n, matrix.data(), matrix.outerStride(), swaps, outcome);
     } else if (kind == Factors::LLT) {
       for (Index i = 0; i < n; ++i) swaps[i] = static_cast<int>(i);
@@ -108,7 +114,8 @@ int factor(Factors kind, Index n, T* a, Index down, Index across, int* swaps) {
       Eigen::Transpositions<Eigen::Dynamic, Eigen::Dynamic, int> found(n);
       Eigen::Matrix<T, Eigen::Dynamic, 1> workspace(n);
       auto sign = Eigen::internal::ZeroSign;
-      const bool is_done = Eigen::internal::ldlt_inplace<Eigen::Lower>::unblocked(matrix, found, workspace, sign);
+      const bool is_done =
+          Eigen::internal::ldlt_inplace<Eigen::Lower>::unblocked(matrix, found, workspace, sign);
       std::copy_n(found.indices().data(), n, swaps);
       outcome = (is_done ? 1 : 0) + 2 * static_cast<int>(sign);
     }
@@ -124,13 +131,15 @@ int factor_for_solves(Factors kind, Index n, T* a, Index down, Index across, int
 
 /// x = a⁻¹ x, or the same with the transpose, where `f` holds the factors of a. LLT has no `swaps`.
 template <class T>
-void solve(Factors kind, bool is_transposed, Index n, Index m, const T* f, Index down, Index across, const int* swaps,
-           T* x, Index x_down, Index x_across) {
+void solve(Factors kind, bool is_transposed, Index n, Index m, const T* f, Index down, Index across,
+           const int* swaps, T* x, Index x_down, Index x_across) {
   const auto exchange = [&](Index i) {
-    for (Index j = 0; j < m; ++j) std::swap(x[i * x_down + j * x_across], x[swaps[i] * x_down + j * x_across]);
+    for (Index j = 0; j < m; ++j)
+      std::swap(x[i * x_down + j * x_across], x[swaps[i] * x_down + j * x_across]);
   };
   const auto substitute = [&](bool is_lower, bool is_unit, bool is_flipped) {
-    dense::solve_triangular(is_lower, is_unit, n, m, f, is_flipped ? across : down, is_flipped ? down : across, x, x_down, x_across);
+    dense::solve_triangular(is_lower, is_unit, n, m, f, is_flipped ? across : down,
+                            is_flipped ? down : across, x, x_down, x_across);
   };
   const bool is_lu = kind == Factors::LU, is_ldlt = kind == Factors::LDLT;
   if (is_ldlt || (is_lu && !is_transposed))

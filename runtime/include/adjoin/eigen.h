@@ -101,10 +101,9 @@ class __attribute__((may_alias)) Elements {
 template <class Shadow, class View>
 void check_view(const char* function, const char* name, const Shadow& shadow, const View& view) {
   const bool has_rows = view.rows() > 1, has_columns = view.cols() > 1;
-  if (shadow.data() == nullptr ||
-      (shadow.rows() == view.rows() && shadow.cols() == view.cols() &&
-       (!has_rows || shadow.rowStride() == view.rowStride()) &&
-       (!has_columns || shadow.colStride() == view.colStride())))
+  if (shadow.data() == nullptr || (shadow.rows() == view.rows() && shadow.cols() == view.cols() &&
+                                   (!has_rows || shadow.rowStride() == view.rowStride()) &&
+                                   (!has_columns || shadow.colStride() == view.colStride())))
     return;
   throw Error(std::string(function) + ": '" + name +
               "' must have the rows, columns and strides of its primal");

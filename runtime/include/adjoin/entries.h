@@ -9,7 +9,8 @@
 
 namespace adjoin {
 
-/// Starts blank, like the shadows in it. Those stay until it is destroyed, also if their entries go.
+/// Starts blank, like the shadows in it. Those stay until it is destroyed, also if their entries
+/// go.
 template <class Shadow>
 class EntryShadows {
  public:

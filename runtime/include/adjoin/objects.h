@@ -16,6 +16,10 @@ namespace adjoin {
 template <class T>
 using Same = T;
 
+/// A base class that only a derived one may destroy.
+template <class Base>
+struct AsMember : Base {};
+
 template <class T, int Width>
 struct Lanes;
 
@@ -27,7 +31,8 @@ struct VirtualTables {
 template <class T, std::size_t Length>
 struct VirtualTables<T[Length]> {
   ADJOIN_DETAIL_HOST_DEVICE static void install(void* objects) {
-    for (std::size_t i = 0; i < Length; ++i) VirtualTables<T>::install(static_cast<T*>(objects) + i);
+    for (std::size_t i = 0; i < Length; ++i)
+      VirtualTables<T>::install(static_cast<T*>(objects) + i);
   }
 };
 template <class T, int Width>
@@ -101,8 +106,9 @@ ADJOIN_DETAIL_HOST_DEVICE T* new_blank(std::size_t count) {
 }
 
 /// What derivatives use in place of the static local with this number, which they cannot reach.
+/// Each output has its own, since two sources may come to the same number.
 template <class T, std::uint32_t Number>
-T& static_local() {
+static T& static_local() {
   thread_local Blank<T, true> object;
   return *object;
 }

@@ -77,15 +77,19 @@ ADJOIN_DETAIL_KEEPS_NUMBERS Share first(const void* object) {
 
 ADJOIN_DETAIL_KEEPS_NUMBERS inline Share another(Share share) noexcept {
   detail::Borrowed copy(Share::None);
-  copy.pointer = detail::Borrowed(share).pointer;
+  const detail::Borrowed original(share);
+  copy.pointer = original.pointer;
   return copy.exchange(Share::None);
 }
 
-ADJOIN_DETAIL_KEEPS_NUMBERS inline long count(Share share) noexcept { return detail::Borrowed(share).pointer.use_count(); }
+ADJOIN_DETAIL_KEEPS_NUMBERS inline long count(Share share) noexcept {
+  return detail::Borrowed(share).pointer.use_count();
+}
 
 /// Gives `share` up. Returns whether the caller must now delete `object`, as a `T`.
 template <class T>
-ADJOIN_DETAIL_KEEPS_NUMBERS bool give_up(Share share, const std::remove_extent_t<T>* object) noexcept {
+ADJOIN_DETAIL_KEEPS_NUMBERS bool give_up(Share share,
+                                         const std::remove_extent_t<T>* object) noexcept {
   detail::Borrowed own(share);
   auto* deleter = std::get_deleter<detail::SharedDeleter>(own.pointer);
   bool is_last = deleter != nullptr && own.pointer.use_count() == 1 && object != nullptr;
@@ -142,7 +146,8 @@ bool has_value(const Optional& optional) {
 }
 template <class Optional>
 void set_has_value(Optional& optional, bool has_value) {
-  std::memcpy(reinterpret_cast<char*>(&optional) + sizeof(typename Optional::value_type), &has_value, 1);
+  std::memcpy(reinterpret_cast<char*>(&optional) + sizeof(typename Optional::value_type),
+              &has_value, 1);
 }
 
 // A function that generated code makes is empty to the library, and keeps these in its spare bytes.

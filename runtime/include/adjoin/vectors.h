@@ -97,6 +97,19 @@ void undo(std::vector<T, Allocator>& v, Tape& tape) {
 template <class T, class Allocator>
 class Raw {
   struct alignas(T) Bytes {
+    Bytes() = default;
+    // A short string in libstdc++ points to its own characters, two words further on.
+    Bytes(Bytes&& from) noexcept {
+      constexpr std::size_t word = sizeof(void*);
+      std::memcpy(bytes, from.bytes, sizeof bytes);
+      for (std::size_t at = 0; at + 2 * word < sizeof bytes; at += word) {
+        const unsigned char *before = from.bytes + at + 2 * word, *after = bytes + at + 2 * word;
+        if (std::memcmp(bytes + at, static_cast<const void*>(&before), word) == 0)
+          std::memcpy(bytes + at, static_cast<const void*>(&after), word);
+      }
+    }
+    Bytes& operator=(Bytes&&) = delete;
+
     unsigned char bytes[sizeof(T)];
   };
 

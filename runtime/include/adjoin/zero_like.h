@@ -83,12 +83,19 @@ auto numbers_of(T& transform, long /*next*/) -> decltype(transform.matrix()) {
 template <class T, class = void>
 inline constexpr bool is_of_eigen = false;
 template <class T>
-inline constexpr bool is_of_eigen<T, std::void_t<decltype(numbers_of(std::declval<T&>(), 0))>> = true;
+inline constexpr bool is_of_eigen<T, std::void_t<decltype(numbers_of(std::declval<T&>(), 0))>> =
+    true;
 
 template <class T, class = void>
 inline constexpr bool is_range = false;
 template <class T>
-inline constexpr bool is_range<T, std::void_t<typename T::allocator_type, typename T::iterator>> = true;
+inline constexpr bool is_range<T, std::void_t<typename T::allocator_type, typename T::iterator>> =
+    true;
+
+template <class T, class = void>
+inline constexpr bool is_valarray = false;
+template <class T>
+inline constexpr bool is_valarray<T, std::void_t<decltype(std::declval<T>().cshift(0))>> = true;
 
 template <class T>
 struct ZeroLike {
@@ -97,6 +104,8 @@ struct ZeroLike {
       detail::numbers_of(object, 0).setZero();
     } else if constexpr (std::is_trivially_copyable_v<T>) {
       std::memset(static_cast<void*>(&object), 0, sizeof object);
+    } else if constexpr (is_valarray<T>) {
+      object = typename T::value_type();
     } else if constexpr (is_range<T>) {
       for (auto& element : object) ZeroLike<typename T::value_type>::clear(element);
     } else {

@@ -39,7 +39,8 @@ double rearranged(const double* x, int n) {
   std::partial_sum(v.begin(), v.end(), sums.begin(), std::multiplies<>());
   std::adjacent_difference(sums.begin(), sums.end(), sums.begin());
   std::fill_n(sums.begin(), 1, x[2]);
-  return std::transform_reduce(v.begin(), v.end(), sums.begin(), 0.0) + std::reduce(v.begin(), v.end());
+  return std::transform_reduce(v.begin(), v.end(), sums.begin(), 0.0) +
+         std::reduce(v.begin(), v.end());
 }
 
 double ranges(const double* x, int n) {
@@ -73,7 +74,8 @@ double passing_through(const double* x, int n) {
 }
 
 double f(const double* x, int n) {
-  return ordered(x, n) + stable(x, n) + rearranged(x, n) + ranges(x, n) + value_arrays(x, n) + passing_through(x, n);
+  return ordered(x, n) + stable(x, n) + rearranged(x, n) + ranges(x, n) + value_arrays(x, n) +
+         passing_through(x, n);
 }
 
 const Points points = {{.x = {0.7, -0.4, 1.3, 0.9, 0.5, -0.8}}};

@@ -32,12 +32,16 @@ double stored(const double* x, int) {
 }
 
 double recursive(const double* x, int n) {
-  std::function<double(int)> horner = [&](int i) { return i == n ? 1 : x[i] + x[0] * horner(i + 1); };
+  std::function<double(int)> horner = [&](int i) {
+    return i == n ? 1 : x[i] + x[0] * horner(i + 1);
+  };
   return horner(1);
 }
 
 double with_state(const double* x, int n) {
-  std::function<void(double, double&)> smooth = [last = 0.0](double e, double& out) mutable { out = last = 0.5 * last * e + e; };
+  std::function<void(double, double&)> smooth = [last = 0.0](double e, double& out) mutable {
+    out = last = 0.5 * last * e + e;
+  };
   double out = 0;
   for (int i = 0; i < n; ++i) smooth(x[i], out);
   return out;
@@ -53,12 +57,15 @@ double pointers(const double* x, int) {
 
 double for_the_library(const double* x, int) {
   int order[] = {2, 0, 1};
-  std::qsort(order, 3, sizeof(int), [](const void* a, const void* b) { return *static_cast<const int*>(a) - *static_cast<const int*>(b); });
+  std::qsort(order, 3, sizeof(int), [](const void* a, const void* b) {
+    return *static_cast<const int*>(a) - *static_cast<const int*>(b);
+  });
   return x[order[0]] * x[order[2]];
 }
 
 double bound(const double* x, int) {
-  const auto times = std::bind(std::multiplies<>(), x[0], std::placeholders::_1);  // NOLINT(modernize-avoid-bind)
+  const auto times =
+      std::bind(std::multiplies<>(), x[0], std::placeholders::_1);  // NOLINT(modernize-avoid-bind)
   double y = x[2];
   const auto reference = std::ref(y);
   reference.get() *= x[3];
@@ -66,7 +73,8 @@ double bound(const double* x, int) {
 }
 
 double f(const double* x, int n) {
-  return stored(x, n) + recursive(x, n) + with_state(x, n) + pointers(x, n) + for_the_library(x, n) + bound(x, n);
+  return stored(x, n) + recursive(x, n) + with_state(x, n) + pointers(x, n) +
+         for_the_library(x, n) + bound(x, n);
 }
 
 const Points points = {{.x = {0.7, -0.4, 1.3, 0.9, 0.5, -0.8}}};

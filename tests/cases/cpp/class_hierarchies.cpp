@@ -31,7 +31,8 @@ class Product : public Node {
 
 double tree(const double* x, int) {
   std::unique_ptr<Node> root = std::make_unique<Leaf>(x[0]);
-  for (int i = 1; i < 3; ++i) root = std::make_unique<Product>(std::move(root), std::make_unique<Leaf>(x[i]));
+  for (int i = 1; i < 3; ++i)
+    root = std::make_unique<Product>(std::move(root), std::make_unique<Leaf>(x[i]));
   const std::unique_ptr<Node> copy(root->clone());
   return root->value(x[3]) + copy->value(x[4]);
 }
@@ -97,8 +98,6 @@ double while_it_is_built(const double* x, int) {
   return base.force(x[1]) * base.at_rest;
 }
 
-double f(const double* x, int n) {
-  return tree(x, n) + layers(x, n) + while_it_is_built(x, n);
-}
+double f(const double* x, int n) { return tree(x, n) + layers(x, n) + while_it_is_built(x, n); }
 
 const Points points = {{.x = {0.7, -0.4, 1.3, 0.9, 0.5, -0.8}}};

@@ -39,7 +39,9 @@ Times<A, B> operator*(const Expression<A>& a, const Expression<B>& b) {
   return {a.self(), b.self()};
 }
 
-[[gnu::noinline]] double ends(const Times<Field, Field>& product) { return product[0] + product[2]; }
+[[gnu::noinline]] double ends(const Times<Field, Field>& product) {
+  return product[0] + product[2];
+}
 
 double fields(const double* x, int) {
   Field a(x, 3);
@@ -51,7 +53,9 @@ double fields(const double* x, int) {
 struct Hit {
   double distance, angle;
 };
-std::optional<Hit> hit(double e) { return e > 0 ? std::optional(Hit{std::sqrt(e), 2 * e}) : std::nullopt; }
+std::optional<Hit> hit(double e) {
+  return e > 0 ? std::optional(Hit{std::sqrt(e), 2 * e}) : std::nullopt;
+}
 
 double optionals(const double* x, int n) {
   std::vector<std::optional<Hit>> hits;
@@ -64,8 +68,6 @@ double optionals(const double* x, int n) {
   return std::apply([](double a, double b) { return a * b; }, std::tuple(distance, angle));
 }
 
-double f(const double* x, int n) {
-  return fields(x, n) + optionals(x, n);
-}
+double f(const double* x, int n) { return fields(x, n) + optionals(x, n); }
 
 const Points points = {{.x = {0.7, -0.4, 1.3, 0.9, 0.5, -0.8}}};

@@ -52,8 +52,6 @@ double jumps(const double* x, int n) {
   return s;
 }
 
-double f(const double* x, int n) {
-  return global_object(x, n) + statics(x, n) + jumps(x, n);
-}
+double f(const double* x, int n) { return global_object(x, n) + statics(x, n) + jumps(x, n); }
 
 const Points points = {{.x = {0.7, -0.4, 1.3, 0.9, 0.5, -0.8}}};

@@ -15,7 +15,8 @@ double named(const double* x, int) {
   rates.insert_or_assign("death", rates["death"] * x[3]);
   const auto found = rates.find("drift");
   if (found != rates.end()) found->second *= rates.at("birth");
-  return rates["drift"] * rates["death"] + rates["missing"] + static_cast<double>(rates.count("birth"));
+  return rates["drift"] * rates["death"] + rates["missing"] +
+         static_cast<double>(rates.count("birth"));
 }
 
 std::map<int, std::vector<double>> grouped(const double* x, int n) {
@@ -27,10 +28,12 @@ std::map<int, std::vector<double>> grouped(const double* x, int n) {
 double groups(const double* x, int n) {
   auto first = grouped(x, n);
   const auto copy = first;
-  for (auto it = first.begin(); it != first.end();) it = it->first == 1 ? first.erase(it) : std::next(it);
+  for (auto it = first.begin(); it != first.end();)
+    it = it->first == 1 ? first.erase(it) : std::next(it);
   first[7].push_back(x[0]);
   double total = 0;
-  for (const auto& [key, values] : first) total += values.front() * values.back() * copy.at(1)[key % 2];
+  for (const auto& [key, values] : first)
+    total += values.front() * values.back() * copy.at(1)[key % 2];
   return total;
 }
 
@@ -41,7 +44,8 @@ double interpolated(const double* x, int) {
   table[2] = 1;
   const auto above = table.upper_bound(x[4]);
   const auto below = std::prev(above);
-  return below->second + (above->second - below->second) * (x[4] - below->first) / (above->first - below->first);
+  return below->second +
+         (above->second - below->second) * (x[4] - below->first) / (above->first - below->first);
 }
 
 double sparse(const double* x, int n) {

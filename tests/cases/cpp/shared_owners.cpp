@@ -45,8 +45,6 @@ double chain(const double* x, int n) {
   return total;
 }
 
-double f(const double* x, int n) {
-  return materials(x, n) + chain(x, n);
-}
+double f(const double* x, int n) { return materials(x, n) + chain(x, n); }
 
 const Points points = {{.x = {0.7, -0.4, 1.3, 0.9, 0.5, -0.8}}};

@@ -1,5 +1,6 @@
 // Matrices that change size, live in containers, and pass through functions as views.
 // link: eigen3
+// builds: sanitized
 #include <Eigen/Dense>
 #include <cmath>
 #include <sstream>
@@ -28,7 +29,8 @@ double broadcast(const double* x, int) {
   a.array().colwise() *= a.rowwise().norm().array().eval();
   Eigen::Index row = 0, column = 0;
   const double most = a.maxCoeff(&row, &column);
-  return most * a(1 - row, column) + (a * a.row(0).asDiagonal()).cwiseAbs().sum() + a.replicate(2, 1)(3, 1);
+  return most * a(1 - row, column) + (a * a.row(0).asDiagonal()).cwiseAbs().sum() +
+         a.replicate(2, 1)(3, 1);
 }
 
 struct Layer {
@@ -42,7 +44,8 @@ double network(const double* x, int) {
   layers.push_back({Eigen::Map<const MatrixXd>(x, 2, 3), VectorXd::Zero(2)});
   VectorXd h = Eigen::Vector2d(x[1], x[2]);
   for (int pass = 0; pass < 2; ++pass)
-    for (const Layer& layer : layers) h = (layer.weights * h + layer.bias).unaryExpr([](double e) { return std::tanh(e); });
+    for (const Layer& layer : layers)
+      h = (layer.weights * h + layer.bias).unaryExpr([](double e) { return std::tanh(e); });
   h.conservativeResize(3);
   h(2) = x[3];
   return h.prod();

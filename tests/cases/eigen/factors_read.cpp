@@ -1,5 +1,6 @@
 // Factors that the program reads have derivatives of their own.
 // link: eigen3
+// builds: sanitized
 #include <Eigen/Dense>
 
 #include "harness.h"
@@ -9,7 +10,8 @@ using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowM
 Matrix filled(const double* x) {
   Matrix a(3, 3);
   for (int i = 0; i < 3; ++i)
-    for (int j = 0; j < 3; ++j) a(i, j) = x[(i + 2 * j) % 6] / (1 + (i + j) % 3) + (i == j ? 2 + i : 0);
+    for (int j = 0; j < 3; ++j)
+      a(i, j) = x[(i + 2 * j) % 6] / (1 + (i + j) % 3) + (i == j ? 2 + i : 0);
   return a;
 }
 
@@ -29,8 +31,6 @@ double pivoted(const double* x, int) {
   return first + general.matrixLU().sum() + general.solve(a.row(1).transpose()).sum();
 }
 
-double f(const double* x, int n) {
-  return likelihood(x, n) + pivoted(x, n);
-}
+double f(const double* x, int n) { return likelihood(x, n) + pivoted(x, n); }
 
 const Points points = {{.x = {0.7, -0.4, 1.3, 0.9, 0.5, -0.8}}};

@@ -6,7 +6,7 @@
 
 double f(double x, std::unique_ptr<std::vector<double>>& work) {
   (*work)[0] = x;
-  return x + (*work)[0];  // error: library
+  return x + (*work)[0];  // error: read
 }
 
 ADJOIN_GRADIENT(f, x)
