@@ -1,4 +1,6 @@
 // Runs the ocean model and its gradient with respect to the wind.
+#include <adjoin/adjoin.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <vector>
@@ -10,11 +12,12 @@
 #include "support/timing.h"
 
 int main(int argc, char** argv) {
-  int steps = 3;
+  int steps = 3, checkpoints = 0;
   bool nonlinear = false;
   samples::Flags flags;
   flags.add_count("--steps", steps, "time steps");
   flags.add_switch("--nonlinear", nonlinear, "add drag, and forcing by a random wind");
+  flags.add_count("--checkpoints", checkpoints, "with --nonlinear, keep only this many states");
   flags.parse(argc, argv);
 
   constexpr int cells = ocean::side * ocean::side;
@@ -28,7 +31,9 @@ int main(int argc, char** argv) {
   const auto primal = [&] { result = model(wind.data(), steps); };
   const auto derivative = [&] {
     std::fill(d_wind.begin(), d_wind.end(), 0.0);
-    result = model_grad(wind.data(), d_wind.data(), steps);
+    result = nonlinear && checkpoints > 0
+                 ? ocean::checkpointed_grad(wind.data(), d_wind.data(), steps, checkpoints)
+                 : model_grad(wind.data(), d_wind.data(), steps);
   };
 
   if (flags.time) {
@@ -42,5 +47,6 @@ int main(int argc, char** argv) {
   } else {
     std::printf("%s ocean, %d steps\n", nonlinear ? "nonlinear" : "linear", steps);
     std::printf("result = %.10g\nd_wind[9, 9] = %.10g\n", result, d_wind[9 * ocean::side + 9]);
+    std::printf("peak cache = %.1f MB\n", static_cast<double>(adjoin::peak_cache_bytes()) / 1e6);
   }
 }

@@ -81,16 +81,29 @@ double linear(const double* wind, int steps) {
   return total;
 }
 
+/// Returns the energy of this step.
+double advance(const double* wind, int t, Field& u, Field& v) {
+  advect(u, v);
+  const double energy = drag(u);
+  force(wind, std::cos(0.1 * t), v);
+  mix(v);
+  return energy;
+}
+
 double nonlinear(const double* wind, int steps) {
   Field u(side * side * depth), v(v_side * v_side * v_depth);
   blow(wind, v);
   double energy = 0;
-  for (int t = 0; t < steps; ++t) {
-    advect(u, v);
-    energy += drag(u);
-    force(wind, std::cos(0.1 * t), v);
-    mix(v);
-  }
+  for (int t = 0; t < steps; ++t) energy += advance(wind, t, u, v);
+  return energy / steps;
+}
+
+double checkpointed(const double* wind, int steps, [[maybe_unused]] int states) {
+  Field u(side * side * depth), v(v_side * v_side * v_depth);
+  blow(wind, v);
+  double energy = 0;
+  ADJOIN_CHECKPOINT(states)
+  for (int t = 0; t < steps; ++t) energy += advance(wind, t, u, v);
   return energy / steps;
 }
 
@@ -101,5 +114,9 @@ double linear_grad(const double* wind, double* d_wind, int steps);
 // The slope of the drag depends on u, so this keeps u from every step.
 ADJOIN_GRADIENT(nonlinear, wind)
 double nonlinear_grad(const double* wind, double* d_wind, int steps);
+
+// This keeps u and v from a few steps, and computes the others again.
+ADJOIN_GRADIENT(checkpointed, wind)
+double checkpointed_grad(const double* wind, double* d_wind, int steps, int states);
 
 }  // namespace ocean

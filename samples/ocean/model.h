@@ -15,5 +15,7 @@ double nonlinear(const double* wind, int steps);
 /// Each returns its model's result and adds the gradient to `d_wind`.
 double linear_grad(const double* wind, double* d_wind, int steps);
 double nonlinear_grad(const double* wind, double* d_wind, int steps);
+/// The same as `nonlinear_grad`, in the memory of `states` copies of the ocean.
+double checkpointed_grad(const double* wind, double* d_wind, int steps, int states);
 
 }  // namespace ocean

@@ -108,8 +108,8 @@ double* device_zeros(int count) {
 }
 
 /// The sum of the last current, or if `Nonlinear` of every step's energy.
-template <bool Nonlinear>
-double simulate(const double* host_wind, int steps) {
+template <bool Nonlinear, bool Checkpointed = false>
+double simulate(const double* host_wind, int steps, [[maybe_unused]] int states = 0) {
   require_gpu();
   double* wind = device_zeros(columns);
   double* u = device_zeros(cells);
@@ -118,7 +118,7 @@ double simulate(const double* host_wind, int steps) {
   check(cudaMemcpy(wind, host_wind, columns * sizeof(double), cudaMemcpyHostToDevice));
 
   blow<<<column_blocks, block>>>(wind, v);
-  for (int t = 0; t < steps; ++t) {
+  const auto advance = [&](int t) {
     deposit<<<cell_blocks, block>>>(u, v);
     advect<<<cell_blocks, block>>>(v, u);
     if constexpr (Nonlinear) {
@@ -126,6 +126,12 @@ double simulate(const double* host_wind, int steps) {
       force<<<column_blocks, block>>>(wind, std::cos(0.1 * t), v);
     }
     mix<<<cell_blocks, block>>>(v);
+  };
+  if constexpr (Checkpointed) {
+    ADJOIN_CHECKPOINT(states)
+    for (int t = 0; t < steps; ++t) advance(t);
+  } else {
+    for (int t = 0; t < steps; ++t) advance(t);
   }
   if constexpr (!Nonlinear) add_up<<<cell_blocks, block>>>(u, total);
   check(cudaGetLastError());
@@ -142,11 +148,18 @@ double simulate(const double* host_wind, int steps) {
 double linear(const double* wind, int steps) { return simulate<false>(wind, steps); }
 double nonlinear(const double* wind, int steps) { return simulate<true>(wind, steps) / steps; }
 
+double checkpointed(const double* wind, int steps, int states) {
+  return simulate<true, true>(wind, steps, states) / steps;
+}
+
 ADJOIN_GRADIENT(linear, wind)
 double linear_grad(const double* wind, double* d_wind, int steps);
 
 // The slope of the drag depends on u, so this keeps u from every step, in device memory.
 ADJOIN_GRADIENT(nonlinear, wind)
 double nonlinear_grad(const double* wind, double* d_wind, int steps);
+
+ADJOIN_GRADIENT(checkpointed, wind)
+double checkpointed_grad(const double* wind, double* d_wind, int steps, int states);
 
 }  // namespace ocean

@@ -3,16 +3,19 @@
 
 A case prints "ok" when its checks hold. A case with `// error: word` marks must be refused, with
 an error or a note that names the word at a marked line. Several marks, or `a|b`, are alternatives.
-A line `// link: name` links a library, and the case is skipped if that is missing. A line
-`// builds: gcc sanitized` leaves out the other builds.
+A line `// link: name` links a library, and the case is skipped if that is missing. It is built
+with sanitizers and in one other way, which its name picks; or in every way if ADJOIN_ALL_BUILDS is
+set. A line `// builds: gcc sanitized` says which instead.
 """
 
 import argparse
+import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -25,6 +28,8 @@ WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g1"]
 TIMEOUT_SECONDS = 120
 SKIPPED = 77
+# Clang's OpenMP runtime tells ThreadSanitizer of its barriers, but is not instrumented itself.
+ENVIRONMENT = {"TSAN_OPTIONS": "ignore_noninstrumented_modules=1", "OMP_WAIT_POLICY": "passive"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ BUILDS = {
     "clang": Build("clang++-22", ["-O2"]),
     "sanitized": Build("clang++-22", ["-O0", *SANITIZERS]),
     "unoptimized": Build("g++", ["-O0", "-DUNOPTIMIZED"], "unoptimized"),
+    "threads": Build("clang++-22", ["-O1", "-fsanitize=thread", "-g1"]),
     # Second derivatives are taken of the generated source of the first.
     "twice": Build("clang++-22", ["-O0"], "twice"),
 }
@@ -56,6 +62,7 @@ def execute(*command: str | Path, status: int = 0) -> str:
         result = subprocess.run(
             command,
             check=False,
+            env=os.environ | ENVIRONMENT,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -80,10 +87,15 @@ class Case:
         lines = enumerate(self.text.splitlines(), 1)
         self.marks = {n: m[1] for n, line in lines if (m := re.search(r"// error: (\S+)$", line))}
         links = re.findall(r"// link: (\S+)", self.text)
-        self.libraries = [f"-l{name}" for name in links if name != "eigen3"]
+        self.libraries = [f"-l{name}" for name in links if name not in ("eigen3", "-fopenmp")]
         self.flags = FLAGS + (["-isystem", str(EIGEN)] if "eigen3" in links else [])
+        self.threads = ["-fopenmp"] if "-fopenmp" in links else []
+        self.flags += self.threads
         chosen = re.search(r"// builds: (.+)", self.text)
-        usual = [name for name in BUILDS if name != "twice" or not self.libraries]
+        others = ["gcc", "clang", "unoptimized"] + ([] if links or "harness.h" not in self.text else ["twice"])
+        if "ADJOIN_ALL_BUILDS" not in os.environ:
+            others = [others[zlib.crc32(source.name.encode()) % len(others)]]
+        usual = ["sanitized", *others] + (["threads"] if self.threads else [])
         self.builds = chosen[1].split() if chosen else usual
         self.own_libraries = adjoin.parent.parent / "lib"
 
@@ -131,7 +143,7 @@ class Case:
             return
         source = self.differentiate(build.output)
         program, objects = self.work / name, self.work / f"{name}.o"
-        compiler = [build.compiler, *build.flags, "-pthread"]
+        compiler = [build.compiler, *build.flags, "-pthread", *self.threads]
         # Most changes to Adjoin leave most of its output as it was.
         cache = ["ccache"] if shutil.which("ccache") else []
         execute(*cache, *compiler, *self.flags, *RUNTIME, *WARNINGS, "-c", source, "-o", objects)

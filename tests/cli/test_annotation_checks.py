@@ -49,8 +49,6 @@ SYNTAX_MISTAKES = {
     f"ADJOIN_MAP(step, x[n], ^scratch(y[m])) {MAP}": "takes no 'scratch'",
     f"ADJOIN_REVERSE_RULE(sum, v, return, ^width = 2) {RULE}": "a rule takes no 'width'",
     f"ADJOIN_REVERSE_RULE(sum, ^scratch(v[n])) {RULE}": "a rule takes no 'scratch'",
-    "void f() { ^ADJOIN_CHECKPOINT(4) for (;;); }": "not supported yet",
-    "void f() { ^ADJOIN_FIXED_POINT(1e-9) for (;;); }": "not supported yet",
 }
 
 WIDTH_MISTAKES = {

@@ -21,6 +21,11 @@ if(TARGET lbfgs_fit)
     "birth +1\\.11 .*predation 0\\.81 .*death +0\\.89 .*gain +0\\.59 .*prey +2\\.00 .*predators 0\\.70 ")
 endif()
 
+# The misfit falls to under a hundredth, and the error in the field to under half.
+add_test(NAME samples.wave_inversion COMMAND wave_inversion --iterations 40)
+set_tests_properties(samples.wave_inversion PROPERTIES
+  PASS_REGULAR_EXPRESSION "iteration +40 +misfit 0\\.00[0-9]+ +error 0\\.[0-4]")
+
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(NOT Python3_Interpreter_FOUND)
   message(STATUS "Skipping the samples' digest tests: Python 3.10 or later was not found")
@@ -55,6 +60,10 @@ foreach(digest IN LISTS digests)
       ${CMAKE_CURRENT_SOURCE_DIR}/check_digest.py ${digest} $<TARGET_FILE:${sample}> --blas)
   endif()
 endforeach()
+
+add_test(NAME samples.ocean-checkpoints COMMAND Python3::Interpreter
+  ${CMAKE_CURRENT_SOURCE_DIR}/check_digest.py ${CMAKE_CURRENT_SOURCE_DIR}/expected/ocean-nonlinear.json
+  $<TARGET_FILE:ocean> --checkpoints 8)
 
 if(adjoin_tensor_has_cpu)
   foreach(network lenet_penalty fno)

@@ -24,3 +24,6 @@ set_tests_properties(samples.ocean-nonlinear.executed PROPERTIES
 add_test(NAME samples.ocean-races.executed
   COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_LIST_DIR}/compare_samples.py"
     $<TARGET_FILE:ocean> $<TARGET_FILE:ocean_executed> --nonlinear --steps 5)
+add_test(NAME samples.ocean-checkpoints.executed
+  COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_LIST_DIR}/compare_samples.py"
+    $<TARGET_FILE:ocean> $<TARGET_FILE:ocean_executed> --nonlinear --steps 5 --checkpoints 2)

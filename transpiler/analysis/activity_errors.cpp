@@ -30,7 +30,9 @@ void add_callers(const Program& program, const Function& function, InputError& e
 bool frees_only_own(const Op& free) {
   for (const Op* outer = free.parent_op(); outer; outer = outer->parent_op()) {
     const Op* test = outer->is(OpKind::If) ? outer->operand(0)->op : nullptr;
-    if (test && test->external && test->external->keeps_numbers && test->external->name == "give_up") return true;
+    if (test && test->external && test->external->keeps_numbers &&
+        test->external->name == "give_up")
+      return true;
   }
   return false;
 }

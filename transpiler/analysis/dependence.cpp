@@ -158,6 +158,61 @@ bool touch_distinct_elements(const Op& loop, llvm::ArrayRef<const Op*> accesses)
   });
 }
 
+/// Each access stays within a window as wide as the stride, a whole number of strides away.
+std::optional<int> reach_of(const Op& loop, llvm::ArrayRef<const Op*> accesses,
+                            llvm::function_ref<bool(const Value*, const Value*)> is_same) {
+  std::vector<Strided> all;
+  for (const Op* access : accesses) {
+    const auto strided = as_strided(access->operand(0), loop);
+    if (!strided || strided->stride.is_zero()) return std::nullopt;
+    all.push_back(*strided);
+    if (!is_same(strided->base, all[0].base) || strided->stride != all[0].stride)
+      return std::nullopt;
+  }
+  Polynomial width = all[0].stride;
+  if (width.is_constant()) width = Polynomial(std::abs(width.constant_term()));
+  for (const Polynomial& start : {Polynomial(), without_counters(all[0].rest, loop)}) {
+    int lowest = longest_reach, highest = -longest_reach;
+    const auto finds_window = [&](const Strided& access) {
+      for (int shift = -longest_reach; shift <= longest_reach; ++shift) {
+        const Polynomial place = access.rest - start - width * Polynomial(shift);
+        if (!is_non_negative(place) || !is_non_negative(width - Polynomial(1) - place)) continue;
+        lowest = std::min(lowest, shift);
+        highest = std::max(highest, shift);
+        return true;
+      }
+      return false;
+    };
+    if (llvm::all_of(all, finds_window) && highest - lowest < longest_reach)
+      return highest - lowest + 1;
+  }
+  return std::nullopt;
+}
+
+const char* extremum_of(const Op& loop, std::size_t i) {
+  const Value* carried = loop.carried(i);
+  const Op* op = loop.next(i)->op;
+  if (!op || !(carried->type->is_float() || carried->type->is_int())) return nullptr;
+  if (op->is_loop()) {
+    const bool passes_through = op->is(OpKind::For) && carried->users.size() == 1 &&
+                                op->initial(loop.next(i)->index) == carried &&
+                                loop.next(i)->users.size() == 1;
+    return passes_through ? extremum_of(*op, loop.next(i)->index) : nullptr;
+  }
+  if (loop.next(i)->users.size() != 1) return nullptr;
+  if (op->is(OpKind::Opaque) && op->is_pure() && carried->users.size() == 1 &&
+      carried->users[0] == op)
+    return op->external->name == "fmax" ? "max" : op->external->name == "fmin" ? "min" : nullptr;
+  const Op* test = op->is(OpKind::Select) ? op->operand(0)->op : nullptr;
+  if (!test || test->kind < OpKind::Lt || test->kind > OpKind::Ge ||
+      test->result()->users.size() != 1 || carried->users.size() != 2 ||
+      !llvm::is_contained(test->operands(), carried) ||
+      !std::ranges::is_permutation(test->operands(), op->operands().drop_front()))
+    return nullptr;
+  const bool takes_left = op->operand(1) == test->operand(0);
+  return takes_left == (test->kind >= OpKind::Gt) ? "max" : "min";
+}
+
 bool overwrites_all(const Op& op, const Value* pointer, Value* length) {
   const auto range = overwritten(op, pointer);
   return range && pointer->pointee()->is_real() && range->begin.is_zero() &&

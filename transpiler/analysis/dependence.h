@@ -12,6 +12,15 @@ bool is_sum(const Op& loop, std::size_t i);
 /// Whether different iterations of `loop` are sure to touch different elements through `accesses`.
 bool touch_distinct_elements(const Op& loop, llvm::ArrayRef<const Op*> accesses);
 
+constexpr int longest_reach = 9;
+/// How far apart two iterations must be to touch different elements, if that is at most
+/// `longest_reach`. `is_same` says whether two bases, if they meet at all, are equal.
+std::optional<int> reach_of(const Op& loop, llvm::ArrayRef<const Op*> accesses,
+                            llvm::function_ref<bool(const Value*, const Value*)> is_same);
+
+/// "max" or "min", if the loop's carried value number `i` is only that of itself and other values.
+const char* extremum_of(const Op& loop, std::size_t i);
+
 /// Whether no value that one iteration of `loop` leaves in `buffer` is read outside that iteration.
 /// `accesses` are all those to `buffer`, a Local, in the program.
 bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses,

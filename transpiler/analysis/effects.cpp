@@ -191,7 +191,7 @@ bool is_thread_private(const Place& place) {
 bool ends_at_pause(const Op& local) {
   const Type* type = local.result()->pointee();
   return !local.shadow && type != tape_type() &&
-         (local.external || !type->cleans_itself || type->is_opaque());
+         (local.external || !type->cleans_itself || (type->is_opaque() && !local.kept));
 }
 
 bool is_cheap_math(const Op& op) {

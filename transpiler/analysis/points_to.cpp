@@ -251,8 +251,9 @@ void PointsTo::propagate_cast(const Op& op) {
                                : from->pointee()->is_void() && wanted->is_mirror && op.location &&
                                      op.location->in_library;
     // What the caller has made may be of a class that is not in sight.
-    const bool may_be_part = wanted->is_polymorphic && places_[id].origin != Place::Origin::Allocation &&
-                             !places_[id].is_base && !llvm::is_contained(from->pointee()->derived, wanted);
+    const bool may_be_part =
+        wanted->is_polymorphic && places_[id].origin != Place::Origin::Allocation &&
+        !places_[id].is_base && !llvm::is_contained(from->pointee()->derived, wanted);
     if (is_tested && !may_be_part && places_[id].type && places_[id].type->is_record() &&
         places_[outer].type != wanted)
       continue;

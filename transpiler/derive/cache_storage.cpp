@@ -3,6 +3,7 @@
 #include "transpiler/analysis/affine.h"
 #include "transpiler/analysis/thread_bounds.h"
 #include "transpiler/derive/fuse_sweeps.h"
+#include "transpiler/ir/hints.h"
 
 namespace adjoin {
 namespace {
@@ -174,7 +175,8 @@ Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> nest, cons
   // Each row of a matrix product reads the same vector, so one copy serves them all.
   llvm::SmallVector<Op*> loops(nest);
   llvm::erase_if(loops, [&](const Op* loop) {
-    return loop != nest.back() && choice_.is_invariant(value, *loop);
+    return loop != nest.back() && !hint_of(*loop, Hint::Parallel) &&
+           choice_.is_invariant(value, *loop);
   });
   Values lengths;
   for (const Op* loop : loops) lengths.push_back(length_of(outside, *loop));

@@ -5,6 +5,7 @@
 #include "transpiler/analysis/effects.h"
 #include "transpiler/derive/shadow_objects.h"
 #include "transpiler/ir/device.h"
+#include "transpiler/ir/hints.h"
 
 namespace adjoin {
 namespace {
@@ -40,6 +41,8 @@ class Fuser {
         forward[op->index] = op.get();
     }
     bool changed = false;
+    for (const auto& op : scope.ops)
+      if (op->backward && op->is_loop() && op->index == fused) changed |= fuse_within(op->body());
     for (Op* twin : twins) {
       Op* op = forward.lookup(twin->index);
       // The sweeps run on different streams, and the host waits once between them.
@@ -109,6 +112,7 @@ class Fuser {
   }
 
   void merge(Op& op, Op& twin) {
+    for (Op* hint : hints_of(twin)) hint->erase();
     if (op.is_loop()) twin.body().argument(0)->replace_uses_with(op.body().argument(0));
     for (const auto& [to, from] : llvm::zip(op.regions, twin.regions))
       from->move_contents_before(to->yield());

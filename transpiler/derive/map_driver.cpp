@@ -2,8 +2,10 @@
 
 #include "transpiler/derive/check_arguments.h"
 #include "transpiler/derive/entry.h"
+#include "transpiler/derive/nesting.h"
 #include "transpiler/derive/objects.h"
 #include "transpiler/ir/clone.h"
+#include "transpiler/threads/passes.h"
 
 namespace adjoin {
 namespace {
@@ -78,6 +80,14 @@ void build_map(Program& program, const Request& request) {
       body.store(body.offset(results, k), call->result());
   };
   Op* loop = builder.repeat(count, call_once, "k");
+  if (request.target == Target::Host && request.is_macro("_OPENMP")) {
+    Values stacked;
+    for (std::size_t i = 0; i < request.parameters.size(); ++i)
+      if (is_stacked(i)) stacked.push_back(root.body.argument(i + 1));
+    if (results) stacked.push_back(results);
+    drop_needless_checks(program);
+    share_map(program, *loop, stacked);
+  }
   check_separation(program, extents, builder.at(loop));
 }
 

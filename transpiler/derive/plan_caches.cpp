@@ -85,7 +85,8 @@ class Planner {
   }
 
   bool is_at_hand(const Value* value) const {
-    return value->is_constant() || holds_both_sweeps(program_, *value->region());
+    return value->is_constant() || holds_both_sweeps(program_, *value->region()) ||
+           (value->region()->parent && value->region()->parent->backward);
   }
   bool is_free(const Value* value) const {
     return is_at_hand(value) || counted_by(value) || passed_.contains(value);

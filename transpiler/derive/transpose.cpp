@@ -2,9 +2,11 @@
 
 #include <llvm/ADT/SetVector.h>
 
+#include "transpiler/derive/fuse_sweeps.h"
 #include "transpiler/derive/reverse_rules.h"
 #include "transpiler/derive/shadow_objects.h"
 #include "transpiler/ir/device.h"
+#include "transpiler/ir/hints.h"
 
 namespace adjoin {
 namespace {
@@ -18,7 +20,8 @@ bool reshapes_shadow(const Op& op) {
 bool has_adjoint(Op& op) {
   bool found = false;
   walk(op, [&](Op& inner) {
-    found |= inner.linear || reshapes_shadow(inner) || (inner.callee && inner.shadow) ||
+    found |= inner.linear || inner.deferred || reshapes_shadow(inner) ||
+             (inner.callee && inner.shadow) ||
              llvm::any_of(inner.results, [](const auto& result) { return result->linear; });
   });
   return found;
@@ -138,7 +141,9 @@ class Transposer {
     const std::vector<Op*> ops = region.snapshot();
     for (Op* op : llvm::reverse(ops)) {
       builder.location = op->location;
-      if (op->linear) {
+      if (op->deferred) {
+        move_into_backward_sweep(*op, builder);
+      } else if (op->linear) {
         transpose_linear(*op, builder);
       } else if (!has_adjoint(*op) && !mirror_barriers(*op, builder)) {
         continue;
@@ -159,6 +164,34 @@ class Transposer {
         op->add_operand(pending_tape());
         builder.make(OpKind::VectorUndo, {recall(builder, op->operand(0)), pending_tape()});
       }
+    }
+  }
+
+  void move_into_backward_sweep(Op& op, const Builder& b) {
+    const llvm::SetVector<Value*> outer = outer_tangents(op);
+    llvm::DenseMap<const Value*, Value*> recalled;
+    walk(op, [&](Op& inner) {
+      for (std::size_t i = 0; i < inner.operands().size(); ++i) {
+        Value* operand = inner.operand(i);
+        if (operand->is_constant() || operand->linear || defined_inside(operand, &op)) continue;
+        const auto [entry, is_new] = recalled.try_emplace(operand);
+        if (is_new) entry->second = recall(b, operand);
+        inner.set_operand(i, entry->second);
+      }
+      inner.backward |= !op.is_loop();
+    });
+    op.move_before(b.position());
+    op.deferred = false;
+    op.backward = true;
+    if (!op.is_loop()) return;
+    op.index = fused;
+    op.reversed = op.is(OpKind::For);
+    for (const Value* tangent : outer)
+      name_after(tangent, op.carried(op.add_carried(adjoint(tangent))));
+    transpose(op.body(), b.at(op.body()));
+    for (const auto& [k, tangent] : llvm::enumerate(outer)) {
+      op.body().yield()->set_operand(k, adjoint(tangent));
+      name_after(tangent, op.result(k));
     }
   }
 
@@ -335,6 +368,8 @@ class Transposer {
     twin->reversed = !loop.reversed;
     twin->mirrored = !loop.mirrored && kernel_of(loop);
     twin->independent = loop.independent;
+    if (const Op* hint = is_counted ? hint_of(loop, Hint::Parallel) : nullptr)
+      b.at(twin->body()).make_like(*hint, {recall(b.at(twin), hint->operand(0))});
     if (is_counted) counters_[loop.body().argument(0)] = twin->body().argument(0);
 
     // The twin carries the adjoints of what the loop carries, then sums for the tangents around it.

@@ -30,10 +30,8 @@ bool open_calls_on_callables(Program& program) {
   });
   if (!has_own) return false;
   const auto is_callable = [](const Value* value) {
-    return reaches(value->type, [](const Type* type) {
-      return type->is_function ||
-             type->is_member_function;
-    });
+    return reaches(value->type,
+                   [](const Type* type) { return type->is_function || type->is_member_function; });
   };
   walk(program, [&](Op& op) {
     if (op.is(OpKind::Call) && op.external && !op.external->rule &&

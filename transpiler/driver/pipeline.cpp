@@ -4,6 +4,7 @@
 #include "transpiler/derive/check_arguments.h"
 #include "transpiler/derive/complex_views.h"
 #include "transpiler/derive/fuse_sweeps.h"
+#include "transpiler/derive/hinted_loops.h"
 #include "transpiler/derive/hoist_cached_loads.h"
 #include "transpiler/derive/independent_loops.h"
 #include "transpiler/derive/kept_pointers.h"
@@ -28,6 +29,7 @@
 #include "transpiler/ir/device.h"
 #include "transpiler/optimize/flatten_kernels.h"
 #include "transpiler/optimize/passes.h"
+#include "transpiler/threads/passes.h"
 
 namespace adjoin {
 namespace {
@@ -72,6 +74,8 @@ void inline_active_calls(Program& program, const Entry& entry, const PassRunner&
   } while (
       run("drop_needless_checks", program, drop_needless_checks) ||
       run("inline_active_calls", program, one_round) ||
+      run("open_team_calls", program, open_team_calls) ||
+      run("open_hinted_loops", program, [&](Program& p) { return open_hinted_loops(p, entry); }) ||
       run("close_last_resorts", program, [&](Program& p) { return close_last_resorts(p, entry); }));
 }
 
@@ -84,7 +88,8 @@ void prune(Program& program, const PassRunner& run) {
   }
 }
 
-void reverse(Program& program, const Request& request, const PassRunner& run) {
+void reverse(Program& program, const Entry& entry, const PassRunner& run) {
+  const Request& request = entry.request;
   BackwardFunctions backward;
   run("flatten_kernels", program, flatten_kernels);
   check_reversible_kernels(program);
@@ -101,7 +106,9 @@ void reverse(Program& program, const Request& request, const PassRunner& run) {
   prune(program, run);
   run("guard_unused_slopes", program, guard_unused_slopes);
   run("pass_tangents_in_memory", program, pass_tangents_in_memory);
+  run("serialize_rule_loops", program, serialize_rule_loops);
   run("mark_independent_loops", program, mark_independent_loops);
+  run("replay_hinted_loops", program, [&](Program& p) { return replay_hinted_loops(p, entry); });
   run("transpose", program, [&](Program& p) { return transpose(p, backward); });
   // Prune before saving, or an adjoint that nobody reads would still cost a cache.
   prune(program, run);
@@ -131,6 +138,7 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   run("stop_inactive_functions", program, stop_inactive_functions);
   run("bind_kept_pointers", program, bind_kept_pointers);
   inline_active_calls(program, entry, run);
+  run("settle_teams", program, settle_teams);
   run("specialize_calls", program, with_entry(specialize_calls));
   // What is refused should not depend on what the optimiser happens to see through.
   Activity(program, entry.seeds).check();
@@ -148,12 +156,16 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   }
   run("linearize", program, with_entry(linearize));
   if (request.width > 0) run("undo_complex_views", program, with_entry(undo_complex_views));
-  if (request.is_reverse()) reverse(program, request, run);
+  if (request.is_reverse())
+    reverse(program, entry, run);
+  else
+    run("replay_hinted_loops", program, with_entry(replay_hinted_loops));
   if (request.width > 0) {
     prune(program, run);
     run("batch", program, [&](Program& p) { return batch(p, entry, purpose == Purpose::Output); });
   }
   run("inline_reverse_rules", program, inline_reverse_rules);
+  run("mark_shared_additions", program, mark_shared_additions);
   run("note_changed_kernels", program, note_changed_kernels);
   if (!kernels_of(program).empty()) tidy(program, run);  // Opens what reverse rules call.
   check_volatile_accesses(program);
@@ -185,6 +197,9 @@ void build_driver(Program& program, const Request& request, const PassRunner& ru
   run("open_calls_on_callables", program, open_calls_on_callables);
   run("answer_factor_queries", program, [](Program& p) { return answer_factor_queries(p, {}); });
   run("bind_kept_pointers", program, bind_kept_pointers);
+  while (run("open_team_calls", program, open_team_calls)) {
+  }
+  run("settle_teams", program, settle_teams);
   if (request.mode != Request::Mode::Map) check_parameters_on_host(program, request);
 }
 
@@ -194,7 +209,10 @@ Program differentiate(const Request& request, const PassRunner& run, Purpose pur
   Program program;
   (request.is_driver() ? build_driver : build_derivative)(program, request, run, purpose);
   if (purpose == Purpose::Output) run("open_unnamed_calls", program, open_unnamed_calls);
+  if (purpose == Purpose::Output) run("drop_hints", program, drop_hints);
   optimize(program, run);
+  if (purpose == Purpose::Output && run("plan_threads", program, plan_threads))
+    optimize(program, run);
   while (run("merge_scales", program, merge_scales)) optimize(program, run);
   if (purpose == Purpose::Output && run("hoist_rows", program, hoist_rows)) optimize(program, run);
   if (run("sum_in_registers", program, sum_in_registers)) optimize(program, run);

@@ -2,7 +2,9 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "transpiler/analysis/dependence.h"
 #include "transpiler/emit/function_printer.h"
+#include "transpiler/ir/hints.h"
 
 namespace adjoin {
 namespace {
@@ -21,11 +23,20 @@ std::string controlled(const std::string& head, const std::vector<std::string>& 
   return head + " " + (is_simple ? block[0] : braced(block) + "\n");
 }
 
+/// Whether the derivative's own code in it may throw: for want of a cache, or of convergence.
+bool may_fail(const Op& loop) {
+  bool found = false;
+  walk(loop.body(), [&](Op& op) {
+    found |= op.cache || op.kept || llvm::any_of(op.operands(), [](const Value* v) { return v->type->is_pointer() && v->pointee() == tape_type(); });
+  });
+  return found;
+}
+
 }  // namespace
 
 void FunctionPrinter::print_operations(const Region& region) {
   for (const auto& op : region.ops) {
-    if (op->is(OpKind::Yield) || plan_.is_inlined(op.get())) continue;
+    if (op->is(OpKind::Yield) || op->is(OpKind::Hint) || plan_.is_inlined(op.get())) continue;
     introduce(*op);
     if (op->is(OpKind::If))
       print_branch(*op);
@@ -102,6 +113,11 @@ void FunctionPrinter::start_loop(const Op& loop) {
 
 void FunctionPrinter::print_for(const Op& loop) {
   start_loop(loop);
+  const std::string failure = hint_of(loop, Hint::Parallel) && may_fail(loop) ? names_.take("failure") : "";
+  if (!failure.empty()) {
+    context_.file.headers.insert("adjoin/threads.h");
+    line("adjoin::threads::Failure " + failure);
+  }
   const Names::Scope scope(names_);
   Variable& index = *variables_.of(loop.body().argument(0));
   const Value* low = loop.operand(0);
@@ -138,7 +154,26 @@ void FunctionPrinter::print_for(const Op& loop) {
     body.insert(body.begin(), first_statement);
 
   std::string pragma;
-  if (loop.simd) {
+  if (const Op* hint = hint_of(loop, Hint::Parallel)) {
+    pragma = std::string("#pragma omp parallel for") + (loop.simd ? " simd" : "");
+    if (const Value* threads = hint->operand(0); !threads->is_zero()) {
+      const std::string count = expressions_.converted(threads).argument();
+      pragma += " num_threads(" +
+                (threads->is_constant() || threads->name == "threads"
+                     ? count
+                     : "adjoin::threads::count(" + count + ")") +
+                ")";
+      context_.file.headers.insert("adjoin/threads.h");
+    }
+    if (!hint->text.empty()) pragma += " " + hint->text;
+    for (const auto& result : loop.results) {
+      const char* extremum = extremum_of(loop, result->index);
+      pragma += std::string(" reduction(") + (extremum ? extremum : "+") + " : " +
+                variables_.of(result.get())->name + ")";
+    }
+    pragma += "\n";
+    context_.file.has_simd_loops |= loop.simd;
+  } else if (loop.simd) {
     std::vector<std::string> sums;
     for (const auto& result : loop.results) sums.push_back(variables_.of(result.get())->name);
     const std::string directive =
@@ -148,7 +183,9 @@ void FunctionPrinter::print_for(const Op& loop) {
         is_fixed ? "ADJOIN_FIXED_LOOP(\"" + directive + "\")\n" : "#pragma " + directive + "\n";
     context_.file.has_simd_loops = true;
   }
-  block_.push_back(pragma + controlled("for (" + head + ")", body));
+  if (failure.empty()) return block_.push_back(pragma + controlled("for (" + head + ")", body));
+  block_.push_back(pragma + "for (" + head + ") {\ntry " + braced(body) + " catch (...) {\n" + failure + ".keep();\n}\n}\n");
+  line(failure + ".rethrow()");
 }
 
 void FunctionPrinter::print_while(const Op& loop) {

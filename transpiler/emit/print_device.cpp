@@ -4,6 +4,7 @@
 #include "transpiler/device/shared_memory.h"
 #include "transpiler/emit/function_printer.h"
 #include "transpiler/ir/device.h"
+#include "transpiler/ir/threads.h"
 
 namespace adjoin {
 namespace {
@@ -145,7 +146,8 @@ void FunctionPrinter::print_atomic(const Op& op) {
   std::string name = op.text;
   if (op.operand(1)->type->is_lanes() && name.starts_with("atomicAdd"))
     name = e.runtime_name("add_atomically");
-  if (name.starts_with("adjoin::")) context_.file.headers.insert(kernel_header);
+  if (name.starts_with("adjoin::"))
+    context_.file.headers.insert(is_shared_addition(op) ? "adjoin/threads.h" : kernel_header);
   line(call(name, {e.writable_address(op.operand(0)), e.value(op.operand(1)).argument()}));
 }
 

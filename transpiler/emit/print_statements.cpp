@@ -3,6 +3,7 @@
 
 #include "transpiler/emit/function_printer.h"
 #include "transpiler/ir/device.h"
+#include "transpiler/ir/runtime_calls.h"
 
 namespace adjoin {
 namespace {
@@ -19,6 +20,27 @@ bool is_only_written(const Value* pointer) {
 
 std::string unused_mark(const Value* local) {
   return is_only_written(local) ? "[[maybe_unused]] " : "";
+}
+
+/// The place of the loop that uses `storage` at the greatest depth, as a string literal; or
+/// nothing.
+std::string loop_served_by(const Op& storage) {
+  const Op* chosen = nullptr;
+  int deepest = 0;
+  for (const Op* user : storage.result()->users) {
+    int depth = 0;
+    const Op* outermost = nullptr;
+    for (const Op* op = user; op != storage.parent_op(); op = op->parent_op()) {
+      depth += op->is_loop() ? 1 : 0;
+      outermost = op->is_loop() ? op : outermost;
+    }
+    if (!outermost ||
+        (chosen && std::pair(!outermost->backward, depth) <= std::pair(!chosen->backward, deepest)))
+      continue;
+    chosen = outermost;
+    deepest = depth;
+  }
+  return chosen && chosen->location ? quoted_place(chosen->location) : "";
 }
 
 /// Whether a compiler might object to dropping what this call returns.
@@ -116,6 +138,9 @@ void FunctionPrinter::print_local(const Op& op) {
     variable.form = Variable::Form::Blank;
     line("adjoin::Blank<" + spell(type) + (type->cleans_itself ? ", true> " : "> ") +
          variable.name);
+  } else if (const std::string loop = type == tape_type() ? loop_served_by(op) : "";
+             !loop.empty()) {
+    line(declare(type, variable.name) + "(" + loop + ")");
   } else {
     const bool starts_blank = type == tape_type() || type->is_vector() || type->entry;
     const bool is_zeroed = !starts_blank && (op.zeroed || type->size <= largest_zeroed_anyway);
@@ -154,7 +179,9 @@ void FunctionPrinter::print_array(const Op& op, Variable& variable) {
                             : !is_cache ? "std::vector"
                             : op.zeroed ? "adjoin::ZeroedCache"
                                         : "adjoin::Cache";
-    return line(container + argument + " " + variable.name + count);
+    const std::string loop = is_cache ? loop_served_by(op) : "";
+    return line(container + argument + " " + variable.name +
+                (loop.empty() ? count : "(" + loop + ", " + count.substr(1)));
   }
   // A std::vector would pack these, refuse them or run their constructors.
   const std::string storage = names_.take(variable.name + "_storage");

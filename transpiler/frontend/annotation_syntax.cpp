@@ -90,7 +90,7 @@ class ArgumentParser {
       report_.error(location, "only ADJOIN_REVERSE_RULE takes '%0'; list the parameter by itself")
           << option;
     } else if (option == "constant") {
-      if (syntax_.is_rule() || syntax_.fills_matrix()) return true;
+      if (syntax_.kind != Kind::Map) return true;
       report_.error(location, "%0 needs no 'constant'; leave the parameter out of the list")
           << syntax_.macro;
     } else if (syntax_.is_rule()) {
@@ -217,7 +217,7 @@ std::optional<AnnotationSyntax> parse_annotation(llvm::StringRef macro,
                         .Case("ADJOIN_REVERSE_RULE", Kind::ReverseRule)
                         .Default(std::nullopt);
   if (!kind) {
-    report.error(location, "%0 is not supported yet") << macro;
+    report.error(location, "%0 is not an annotation") << macro;
     return std::nullopt;
   }
   AnnotationSyntax syntax;

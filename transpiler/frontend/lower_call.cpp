@@ -88,6 +88,21 @@ bool is_closed_to(const FunctionDecl* callee, TypeLowering& types) {
          llvm::any_of(callee->parameters(), [&](const auto* p) { return is_opaque(p->getType()); });
 }
 
+/// C's functions, streams, clocks and sources of entropy are the library's ways to the world.
+bool is_repeatable(const FunctionDecl* callee) {
+  if (callee->isNoReturn()) return true;
+  const std::string name = callee->getQualifiedNameAsString();
+  const auto is_stream = [](const auto* parameter) {
+    return llvm::StringRef(parameter->getType().getCanonicalType().getAsString())
+        .contains("stream");
+  };
+  return !callee->isExternC() && !in_toolkit(callee) && !only_reports(callee, "") &&
+         llvm::none_of(callee->parameters(), is_stream) &&
+         llvm::none_of(std::array{"stream", "basic_ios", "::now", "random_device", "print",
+                                  "filesystem", "thread", "atomic", "mutex"},
+                       [&](const char* part) { return llvm::StringRef(name).contains(part); });
+}
+
 QualType class_of(const clang::Expr* object) {
   const QualType type = object->getType();
   return type->isPointerType() ? type->getPointeeType() : type;
@@ -371,6 +386,7 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
             : External::Reach::Arguments;
     external->throws &= !is_function_of_numbers;
     external->header = own_header(callee);
+    external->is_repeatable = !calls_back && is_repeatable(callee);
     // To destroy a handle, say, changes nothing that it leads to.
     for (const Type*& type : external->operand_types)
       if (unit_.is_inactive(callee) && type->is_handle()) type = pointer_to(type->element, true);

@@ -43,7 +43,7 @@ Value* FunctionLowering::apply(std::string head, llvm::ArrayRef<const Expr*> arg
   }
   external->text += tail;
   for (const Value* operand : operands) external->operand_types.push_back(operand->type);
-  external->inactive = true;
+  external->inactive = external->is_repeatable = true;
   external->throws = checks;
   external->reach = checks ? External::Reach::Arguments : External::Reach::Nothing;
   external->name = describe(external->text, result);

@@ -270,6 +270,11 @@ Value* FunctionLowering::read(const Expr* e) {
 Value* FunctionLowering::variable_address(const clang::ValueDecl* decl, const Expr* e) {
   if (Value* local = variables_.lookup(decl)) return local;
   if (decl->hasAttr<clang::CUDASharedAttr>()) return shared_address(*cast<clang::VarDecl>(decl));
+  if (decl->hasAttr<clang::OMPThreadPrivateDeclAttr>()) refuse(e, "a 'threadprivate' variable");
+  if (const auto* own = dyn_cast<clang::VarDecl>(decl);
+      own && own->getTLSKind() != clang::VarDecl::TLS_None &&
+      unit_.context.getLangOpts().OpenMP != 0)
+    make_hint(b_, Hint::Serial);
   if (storage_.contains(decl))
     refuse(e, "this use of '" + decl->getNameAsString() + "'; pass on its data()");
   if (const auto* binding = dyn_cast<clang::BindingDecl>(decl))

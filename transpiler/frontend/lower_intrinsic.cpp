@@ -19,6 +19,7 @@ std::optional<Value*> FunctionLowering::intrinsic(const CallSite& site) {
   const FunctionDecl* callee = site.callee;
   const auto argument = [&](std::size_t i) { return either(site.arguments[i]); };
   if (const auto result = descriptor_call(site)) return result;
+  if (const auto result = openmp_function(site)) return result;
   if (const auto result = device_function(site)) return result;
   if (const auto result = device_runtime_function(site)) return result;
   if (const auto result = cuda_runtime_function(site)) return result;

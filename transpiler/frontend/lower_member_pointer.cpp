@@ -17,8 +17,8 @@ Value* Dispatchers::pointer_to_member(const Builder& builder, const clang::Value
   external->inactive = true;
   external->throws = false;
   if (method && (!types.is_nameable(method) || method->getPrimaryTemplate())) {
-    external->text =
-        std::string(unnamed_member) + type->name + ", " + std::to_string(fingerprint(member)) + ">()";
+    external->text = std::string(unnamed_member) + type->name + ", " +
+                     std::to_string(fingerprint(member)) + ">()";
     external->header = "adjoin/dispatch.h";
   } else {
     external->text = "static_cast<" + type->name + ">(&" + types.qualified_name(&member) + ")";
@@ -52,7 +52,9 @@ Value* FunctionLowering::member_through_pointer(const clang::BinaryOperator& e) 
     if (clang::ASTContext::hasSameUnqualifiedType(field->getType(), type->getPointeeType()))
       fields.push_back(field);
   const auto is_nameable = [&](const auto* field) { return unit_.types.is_nameable(field); };
-  if (fields.empty() || record->getNumBases() != 0 || llvm::any_of(record->fields(), std::mem_fn(&clang::FieldDecl::isAnonymousStructOrUnion)) || !llvm::all_of(fields, is_nameable))
+  if (fields.empty() || record->getNumBases() != 0 ||
+      llvm::any_of(record->fields(), std::mem_fn(&clang::FieldDecl::isAnonymousStructOrUnion)) ||
+      !llvm::all_of(fields, is_nameable))
     refuse(&e, "a pointer to a data member that may be private, or in a base class or a union");
   Value* object = either(e.getLHS());
   Value* pointer = value(e.getRHS());

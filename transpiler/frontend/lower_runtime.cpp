@@ -36,7 +36,9 @@ bool FunctionLowering::declare_storage(const clang::VarDecl& variable) {
     storage_[&variable] = b_.local(type, name, true);
   } else if (is_runtime(record, "Cache") || is_runtime(record, "ZeroedCache")) {
     Values lengths;
-    for (const Expr* argument : construction->arguments()) lengths.push_back(value(argument));
+    for (const Expr* argument : construction->arguments())
+      if (!argument->getType()->isPointerType() && !argument->getType()->isArrayType())
+        lengths.push_back(value(argument));
     Op* cache =
         b_.make(OpKind::Local, lengths, pointer_to(unit_.types.lower(type_argument(*record))));
     cache->cache = true;

@@ -106,7 +106,6 @@ std::string describe(const Stmt* s) {
   if (isa<clang::GotoStmt, clang::IndirectGotoStmt>(s))
     return "a 'goto' that goes back, or into a block; write a loop or a branch";
   if (isa<clang::SwitchCase>(s)) return "a 'case' label inside a nested statement";
-  if (llvm::StringRef(s->getStmtClassName()).starts_with("OMP")) return "an OpenMP directive";
   return std::string("this kind of statement (") + s->getStmtClassName() + ")";
 }
 
@@ -130,14 +129,11 @@ FunctionLowering::Exits FunctionLowering::statement(const Stmt* s) {
 }
 
 FunctionLowering::Exits FunctionLowering::statement_in_full(const Stmt* s) {
+  if (const std::optional<Exits> exits = threaded_statement(s)) return *exits;
   if (const auto* e = dyn_cast<Expr>(s)) {
     discard(e);
     return {};
   }
-  // Without -fopenmp no directive starts a thread, and `simd` is only ever a hint.
-  if (const auto* directive = dyn_cast<clang::OMPExecutableDirective>(s);
-      directive && (unit_.context.getLangOpts().OpenMPSimd || isa<clang::OMPSimdDirective>(s)))
-    return directive->hasAssociatedStmt() ? statement(directive->getRawStmt()) : Exits{};
   switch (s->getStmtClass()) {
     case Stmt::NullStmtClass:
       return {};
@@ -199,7 +195,7 @@ FunctionLowering::Exits FunctionLowering::sequence(llvm::ArrayRef<const Stmt*> s
     const Stmt* s = statements.front();
     const auto skipped = statements.take_front(landing_of(statements));
     statements = statements.drop_front(std::max<std::size_t>(skipped.size(), 1));
-    const auto* guard = llvm::dyn_cast_or_null<clang::IfStmt>(s);
+    const auto* guard = threads_ ? nullptr : llvm::dyn_cast_or_null<clang::IfStmt>(s);
     Exits exits;
     if (!skipped.empty()) {
       exits = skippable(skipped, statements.front());
@@ -237,6 +233,7 @@ FunctionLowering::Exits FunctionLowering::skippable(llvm::ArrayRef<const Stmt*> 
 
 FunctionLowering::Exits FunctionLowering::branch(const clang::IfStmt& s,
                                                  llvm::ArrayRef<const Stmt*> rest) {
+  if (const std::optional<Exits> exits = hinted_loop(s)) return *exits;
   statement(s.getInit());
   statement(s.getConditionVariableDeclStmt());
   const Stmt* written = s.getElse();
@@ -246,7 +243,7 @@ FunctionLowering::Exits FunctionLowering::branch(const clang::IfStmt& s,
                          : or_opaque(s.getCond(), nullptr, [&] { return value(s.getCond()); });
   if (s.isConstexpr()) condition = evaluate(s.getCond());
   if (condition->is_constant()) return condition->is_zero() ? otherwise() : sequence({s.getThen()});
-  Op* op = b_.make_if(condition);
+  Op* op = b_.make_if(keep_iterating(s, condition));
   Exits exits;
   Exits other;
   within(*op->regions[0], [&] { exits = sequence({s.getThen()}); });
@@ -265,6 +262,7 @@ FunctionLowering::Exits FunctionLowering::loop(const Stmt* s, const Expr* condit
   Op* op = b_.make_while();
   Exits exits;
   within(op->body(), [&] {
+    start_hinted_body(*op, s);
     const std::size_t outer = cleanups_.size();
     const llvm::SaveAndRestore skip(continue_flag_, new_flag("skip"));
     if (variable) {  // The body can see it, so the test moves there.

@@ -14,6 +14,7 @@
 #include "transpiler/frontend/source_locations.h"
 #include "transpiler/frontend/type_lowering.h"
 #include "transpiler/ir/builder.h"
+#include "transpiler/ir/hints.h"
 #include "transpiler/ir/request.h"
 
 namespace adjoin {
@@ -103,6 +104,8 @@ inline bool is_built_in_result(const clang::VarDecl* variable) {
 /// Whether its name alone does not pick it.
 bool is_overloaded(const clang::FunctionDecl* function);
 
+class OpenMpLowering;
+
 /// Lowers one function's body. Every variable becomes memory; `promote_locals` makes values of
 /// them.
 class FunctionLowering {
@@ -171,6 +174,26 @@ class FunctionLowering {
   Exits jump(Value* flag);
   Value* new_flag(const char* name);
   Value* none_of(const Exits& exits);
+
+  // lower_loop_hints.cpp
+  /// A loop whose hint has been read, and whose body may have begun.
+  struct HintedLoop {
+    Hint kind;
+    Value* operand;
+    const Stmt* statement;
+    Location location;
+    std::string clauses = {};
+    Op* op = nullptr;
+  };
+  std::optional<Exits> hinted_loop(const clang::IfStmt& s);
+  void start_hinted_body(Op& loop, const Stmt* s);
+  Value* keep_iterating(const clang::IfStmt& s, Value* condition);
+
+  // lower_openmp.cpp
+  friend class OpenMpLowering;
+  /// Lowers `s` if it is a directive, or stands in a parallel region where each thread runs it.
+  std::optional<Exits> threaded_statement(const Stmt* s);
+  std::optional<Value*> openmp_function(const CallSite& site);
 
   // lower_variable.cpp
   void declare(const clang::VarDecl& variable);
@@ -319,6 +342,8 @@ class FunctionLowering {
   Value* continue_flag_ = nullptr;
   Op* conditional_ = nullptr;  // The outermost `?:`, `&&` or `||` being lowered.
   std::vector<Cleanup> cleanups_, extended_;
+  HintedLoop* hinted_ = nullptr;
+  OpenMpLowering* threads_ = nullptr;  // Of the innermost directive.
 };
 
 }  // namespace adjoin

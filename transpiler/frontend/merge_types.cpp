@@ -71,7 +71,9 @@ bool TypeMerger::merge(const Type* a, const Type* b) {
 
 void TypeMerger::finish() {
   for (const Type* type : seen_) {
-    if (basis(type) || chosen(type) != type || (!type->is_vector() && !type->is_record() && !type->entry)) continue;
+    if (basis(type) || chosen(type) != type ||
+        (!type->is_vector() && !type->is_record() && !type->entry))
+      continue;
     auto& own = const_cast<Type&>(*type);
     own.entry = (*this)(own.entry);
     llvm::SetVector<const Type*, std::vector<const Type*>> derived;

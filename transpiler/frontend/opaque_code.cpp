@@ -134,7 +134,7 @@ FunctionLowering::Exits FunctionLowering::block(const clang::CompoundStmt& s) {
           op.external->keeps_numbers)
         return;
       auto external = std::make_shared<External>(*op.external);
-      external->inactive = true;
+      external->inactive = external->is_repeatable = true;  // A replay never gets here.
       if (op.is(OpKind::Opaque) && external->name == "this code")
         external->reach = External::Reach::Arguments;
       if (op.is(OpKind::Call) && !op.callee->replaces_call) {
@@ -182,7 +182,7 @@ void FunctionLowering::lower_throw(const clang::CXXThrowExpr& e) {
   external->operand_types = {is_scalar ? type_of(e.getSubExpr())
                                        : pointer_to(thrown->pointee(), true)};
   external->is_postfix = false;
-  external->inactive = true;
+  external->inactive = external->is_repeatable = true;
   external->reach = External::Reach::Arguments;
   b_.make(OpKind::Opaque, {thrown})->external = external;
 }
@@ -237,7 +237,7 @@ Value* FunctionLowering::keep_opaque(const Stmt* code, Value* destination,
   external->text = substitute(printed, replacements, unit_.context.getLangOpts());
   external->is_statement = !e;
   external->is_postfix = false;
-  external->inactive = !failure;
+  external->inactive = external->is_repeatable = !failure;
   external->reach = failure ? External::Reach::Anything : External::Reach::Arguments;
   external->name = "this code";
   external->synchronizes = unit_.context.getLangOpts().CUDA && may_synchronize(code);

@@ -5,8 +5,8 @@
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
 
-#include "transpiler/frontend/type_lowering.h"
 #include "transpiler/frontend/source_locations.h"
+#include "transpiler/frontend/type_lowering.h"
 
 namespace adjoin {
 namespace {
@@ -39,7 +39,8 @@ std::vector<Path> uses_in(const Stmt* s, const VarDecl& variable) {
 /// Whether a call of `function` depends on nothing but its arguments.
 bool is_closed(const clang::FunctionDecl& function, llvm::DenseSet<const clang::Decl*>& seen);
 
-bool calls_only_closed(const Stmt* s, llvm::DenseSet<const clang::Decl*>& seen, bool checks_globals) {
+bool calls_only_closed(const Stmt* s, llvm::DenseSet<const clang::Decl*>& seen,
+                       bool checks_globals) {
   if (!s) return true;
   const clang::Decl* named = nullptr;
   if (const auto* name = dyn_cast<clang::DeclRefExpr>(s)) named = name->getDecl();
@@ -48,18 +49,22 @@ bool calls_only_closed(const Stmt* s, llvm::DenseSet<const clang::Decl*>& seen, 
   const auto* function = llvm::dyn_cast_or_null<clang::FunctionDecl>(named);
   const auto* variable = llvm::dyn_cast_or_null<VarDecl>(named);
   if (function && !is_closed(*function, seen)) return false;
-  if (checks_globals && variable && variable->hasGlobalStorage() && !variable->getType().isConstant(variable->getASTContext()))
+  if (checks_globals && variable && variable->hasGlobalStorage() &&
+      !variable->getType().isConstant(variable->getASTContext()))
     return false;
-  return llvm::all_of(s->children(), [&](const Stmt* part) { return calls_only_closed(part, seen, checks_globals); });
+  return llvm::all_of(s->children(), [&](const Stmt* part) {
+    return calls_only_closed(part, seen, checks_globals);
+  });
 }
 
 bool is_closed(const clang::FunctionDecl& function, llvm::DenseSet<const clang::Decl*>& seen) {
   if (!seen.insert(&function).second || function.isDefaulted()) return true;
   if (in_library(&function) || in_eigen(&function)) {
     const std::string name = function.getQualifiedNameAsString();
-    const bool is_c = function.isExternC() && function.getBuiltinID() == 0 && !function.isNoReturn();
-    return !is_c && !llvm::StringRef(name).contains_insensitive("random") && !name.ends_with("::now") &&
-           !llvm::StringRef(name).contains("stream");
+    const bool is_c =
+        function.isExternC() && function.getBuiltinID() == 0 && !function.isNoReturn();
+    return !is_c && !llvm::StringRef(name).contains_insensitive("random") &&
+           !name.ends_with("::now") && !llvm::StringRef(name).contains("stream");
   }
   const clang::FunctionDecl* pattern = function.getTemplateInstantiationPattern();
   const Stmt* body = function.hasBody() || !pattern ? function.getBody() : pattern->getBody();
@@ -69,7 +74,8 @@ bool is_closed(const clang::FunctionDecl& function, llvm::DenseSet<const clang::
 /// Whether `s` uses no parameter, and no variable of the call that is declared outside `whole`.
 bool is_closed(const Stmt* s, const Stmt* whole) {
   if (!s) return true;
-  if (llvm::DenseSet<const clang::Decl*> seen; s == whole && !calls_only_closed(s, seen, false)) return false;
+  if (llvm::DenseSet<const clang::Decl*> seen; s == whole && !calls_only_closed(s, seen, false))
+    return false;
   if (isa<clang::CXXThisExpr>(s)) return false;
   const auto* name = dyn_cast<clang::DeclRefExpr>(s);
   if (const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr) {
@@ -155,7 +161,9 @@ bool holds_only_floats(clang::QualType type) {
 bool starts_with_write(const VarDecl& variable, llvm::ArrayRef<Path> uses) {
   const bool is_vector = is_std(variable.getType()->getAsCXXRecordDecl(), "vector");
   // An initialiser says that the first call reads what it has not written.
-  if (!is_vector && (!holds_only_floats(variable.getType()) || (variable.hasInit() && !isa<clang::CXXConstructExpr>(variable.getInit())))) return false;
+  if (!is_vector && (!holds_only_floats(variable.getType()) ||
+                     (variable.hasInit() && !isa<clang::CXXConstructExpr>(variable.getInit()))))
+    return false;
   for (const Path& path : uses) {
     const Stmt* picked = nullptr;
     const Stmt* user = user_of(path, &picked);
@@ -169,7 +177,9 @@ bool starts_with_write(const VarDecl& variable, llvm::ArrayRef<Path> uses) {
     if (is_conditional || uses_in(user, variable).size() != 1) return false;
     if (is_vector)
       return (called_member(user) == "assign" || called_member(user) == "clear") &&
-             isa<clang::DeclRefExpr>(llvm::cast<clang::CXXMemberCallExpr>(user)->getImplicitObjectArgument()->IgnoreParenImpCasts());
+             isa<clang::DeclRefExpr>(llvm::cast<clang::CXXMemberCallExpr>(user)
+                                         ->getImplicitObjectArgument()
+                                         ->IgnoreParenImpCasts());
     const auto* assignment = dyn_cast<clang::BinaryOperator>(user);
     return assignment && assignment->getOpcode() == clang::BO_Assign &&
            assignment->getLHS() == picked;
@@ -185,7 +195,9 @@ StaticUse use_of(const VarDecl& variable, const Stmt& body) {
       variable.getASTContext().getBaseElementType(variable.getType()).isConstQualified();
   const auto keeps_value = [](const Path& use) { return only_reads(use) || is_in_setup(use); };
   const clang::QualType element = variable.getASTContext().getBaseElementType(variable.getType());
-  const bool leads_to_state = element->isReferenceType() || (element->isPointerType() && !element->isFunctionPointerType() && !element->getPointeeType().isConstQualified());
+  const bool leads_to_state = element->isReferenceType() ||
+                              (element->isPointerType() && !element->isFunctionPointerType() &&
+                               !element->getPointeeType().isConstQualified());
   if (!leads_to_state && is_closed(variable.getInit(), variable.getInit()) &&
       (is_const || llvm::all_of(uses, keeps_value)))
     return StaticUse::Table;

@@ -229,7 +229,9 @@ const Type* TypeLowering::lower_canonical(QualType type) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (type->isMemberPointerType() && is_nameable(type)) {
     Type& lowered = add(type, Type::Kind::Descriptor);
-    lowered.name = "adjoin::Same<" + lowered.name + ">";
+    const auto* member = type->castAs<clang::MemberPointerType>();
+    lowered.name = "adjoin::MemberPointer<" + spell(member->getPointeeType()) + ", " +
+                   spell(context_.getCanonicalTagType(member->getMostRecentCXXRecordDecl())) + ">";
     lowered.is_member_function = type->isMemberFunctionPointerType();
     return &lowered;
   }

@@ -140,6 +140,8 @@ struct External {
   bool keeps_numbers = false;
   /// It stands for the targets of a call that Adjoin has not seen. If it proves active, it throws.
   bool is_last_resort = false;
+  /// Given the same operands and memory it does the same again, and the world sees nothing of it.
+  bool is_repeatable = false;
   const Type* tested_class = nullptr;  // It says whether its operand's dynamic type is this.
   const Rule* rule = nullptr;
   // The rest describes a linear operation.
@@ -184,6 +186,7 @@ struct Attributes {
   bool adds = false;          // Transfer: it adds to what is there.
   bool refilled = false;      // Shared: the backward sweep fills it again before each use.
   bool strided = false;       // For, only for printing: it steps by `index`, or its last value.
+  bool deferred = false;      // If, For, While: `transpose` moves it into the backward sweep.
   Space space = Space::Host;  // Local, Allocate, TapeAllocate, Free.
   unsigned used_axes = 0;     // Launch: those of the grid that the user's kernel reads.
 };

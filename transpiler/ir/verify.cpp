@@ -78,6 +78,8 @@ class Verifier {
         return has(0, 0, 1);
       case OpKind::Pause:
         return has(0, 0, 0);
+      case OpKind::Hint:
+        return has(0, 1, 0) || has(0, 0, 1);
       case OpKind::Local:
         return has(0, op.external || op.cache ? SIZE_MAX : 1, 1);
       case OpKind::TapeAllocate:

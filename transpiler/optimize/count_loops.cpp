@@ -1,5 +1,6 @@
 #include "transpiler/analysis/affine.h"
 #include "transpiler/ir/builder.h"
+#include "transpiler/ir/hints.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -195,8 +196,14 @@ void move_condition_into_body(Op& loop) {
     argument->replace_uses_with(loop.carried(argument->index));
   condition.move_contents_before(body.yield());
   const Builder builder = Builder(&loop).at(body);
-  Op* branch = builder.make_if(condition.yield()->operand(0));
-  for (Op* op : llvm::drop_end(work)) op->move_before(branch->regions[0]->yield());
+  Value* goes_on = condition.yield()->operand(0);
+  Op* branch = builder.make_if(
+      hint_of(loop, Hint::FixedPoint)
+          ? builder.binary(OpKind::Or, goes_on,
+                           make_hint(builder, Hint::Again, {}, bool_type())->result())
+          : goes_on);
+  for (Op* op : llvm::drop_end(work))
+    if (!describes_loop(*op)) op->move_before(branch->regions[0]->yield());
   for (std::size_t i = 0; i < loop.results.size(); ++i) {
     branch->regions[0]->yield()->add_operand(loop.next(i));
     branch->regions[1]->yield()->add_operand(loop.carried(i));
@@ -205,7 +212,7 @@ void move_condition_into_body(Op& loop) {
   }
   const std::size_t flag = loop.add_carried(boolean(true));
   loop.carried(flag)->name = condition.argument(flag)->name = "running";
-  body.yield()->set_operand(flag, branch->operand(0));
+  body.yield()->set_operand(flag, goes_on);
   condition.yield()->set_operand(0, condition.argument(flag));
 }
 

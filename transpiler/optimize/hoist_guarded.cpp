@@ -3,6 +3,7 @@
 #include "transpiler/analysis/effects.h"
 #include "transpiler/ir/builder.h"
 #include "transpiler/ir/device.h"
+#include "transpiler/ir/hints.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -67,7 +68,7 @@ std::vector<Choice> choose(const Program& program,
   const EffectAnalysis effects(program);
   std::vector<Choice> chosen;
   walk(program, [&](Op& op) {
-    if (!op.is(OpKind::For) || kernel_of(op)) return;
+    if (!op.is(OpKind::For) || kernel_of(op) || hint_of(op, Hint::Parallel)) return;
     if (std::vector<Op*> found = find(op, effects); !found.empty())
       chosen.emplace_back(&op, std::move(found));
   });

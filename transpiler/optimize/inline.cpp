@@ -134,6 +134,16 @@ bool inline_calls(Program& program, llvm::function_ref<bool(const Op&)> wanted) 
   return !chosen.empty();
 }
 
+bool force_inline(Program& program, llvm::function_ref<bool(const Op&)> wanted) {
+  std::vector<Op*> chosen;
+  for (const Function* function : reachable_functions(program.root()))
+    for (Op* call : calls_in(function->body))
+      if (wanted(*call) && !is_recursive(*call->callee)) chosen.push_back(call);
+  for (Op* call : chosen) inline_call(*call);
+  program.remove_unreachable_functions();
+  return !chosen.empty();
+}
+
 bool inline_device_calls(Program& program) {
   bool changed = false;
   for (const Region* kernel : kernels_of(program)) {

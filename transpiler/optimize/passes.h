@@ -15,6 +15,8 @@ bool inline_small_calls(Program& program);
 /// Inlines the calls that `wanted` picks, unless they are recursive, or large and made in several
 /// places.
 bool inline_calls(Program& program, llvm::function_ref<bool(const Op&)> wanted);
+/// Likewise, whatever their size and attributes.
+bool force_inline(Program& program, llvm::function_ref<bool(const Op&)> wanted);
 /// Inlines every call in a kernel that is not recursive: what its threads share is only to be seen
 /// in the whole.
 bool inline_device_calls(Program& program);

@@ -1,3 +1,4 @@
+#include "transpiler/ir/hints.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -36,6 +37,7 @@ class Liveness {
     if (op.is_pure() || op.is_read() || op.is_allocation() || !op.regions.empty() ||
         op.is(OpKind::Yield) || op.is(OpKind::Shuffle))
       return false;
+    if (op.is(OpKind::Hint)) return is_hint(op, Hint::Serial);
     if (op.is(OpKind::Call) || op.is(OpKind::Opaque) || op.is(OpKind::Seed) ||
         op.is(OpKind::Pause) || op.is_collective())
       return true;
@@ -55,6 +57,7 @@ class Liveness {
     for (; op && ops.insert(op).second; op = op->parent_op()) {
       const std::size_t always = op->is_loop() ? op->first_carried() : op->operands().size();
       for (const Value* operand : op->operands().take_front(always)) need(operand);
+      for (const Op* hint : hints_of(*op)) keep(hint);
       if (op->is(OpKind::While)) need(op->regions[0]->yield()->operand(0));
     }
   }

@@ -1,4 +1,5 @@
 #include "transpiler/ir/builder.h"
+#include "transpiler/ir/hints.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -93,6 +94,8 @@ bool simplify_loop(Op& loop) {
   if (trips->is_zero()) {
     for (const auto& result : loop.results) result->replace_uses_with(loop.initial(result->index));
     loop.erase();
+  } else if (!hints_of(loop).empty()) {
+    return changed;
   } else if (trips->is_constant(1)) {
     loop.body().argument(0)->replace_uses_with(loop.operand(0));
     for (std::size_t i = 0; i < loop.results.size(); ++i)

@@ -53,11 +53,12 @@ bool suits_lanes(const Op& loop, bool exact, const EffectAnalysis& effects) {
     if (llvm::any_of(op->operands(), [](const Value* v) { return v->type->is_lanes(); }))
       return false;
     const bool is_cheap_call = op->is(OpKind::Opaque) && is_cheap_math(*op);
-    if (op->is(OpKind::Yield) || op->is(OpKind::VectorData) || is_cheap_call ||
-        (op->is_pure() && !op->is(OpKind::Opaque)))
+    if (op->is(OpKind::Yield) || op->is(OpKind::Hint) || op->is(OpKind::VectorData) ||
+        is_cheap_call || (op->is_pure() && !op->is(OpKind::Opaque)))
       continue;
-    const auto stride =
-        op->is_access() && !op->unaligned ? stride_of(op->operand(0), loop) : std::nullopt;
+    const auto stride = op->is_access() && !op->unaligned && !op->atomic
+                            ? stride_of(op->operand(0), loop)
+                            : std::nullopt;
     if (!stride || (!stride->is_zero() && *stride != Polynomial(1)) ||
         op->operand(0)->defined_by(OpKind::Field))
       return false;

@@ -43,9 +43,23 @@
 /// `ADJOIN_REVERSE_RULE(f, x, return)` makes the next function f's backward sweep.
 #define ADJOIN_REVERSE_RULE(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_REVERSE_RULE, __VA_ARGS__)
 
-// Reserved: Adjoin reports these as not supported yet.
-#define ADJOIN_CHECKPOINT(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_CHECKPOINT, __VA_ARGS__)
-#define ADJOIN_FIXED_POINT(...) ADJOIN_DETAIL_ANNOTATE(ADJOIN_FIXED_POINT, __VA_ARGS__)
+/// `ADJOIN_CHECKPOINT(k)` keeps at most k states of the next loop, and computes the rest again.
+#define ADJOIN_CHECKPOINT(...) ADJOIN_DETAIL_LOOP_HINT(checkpoint_hint, __VA_ARGS__)
+/// `ADJOIN_FIXED_POINT(tolerance)` differentiates what the next loop converges to.
+#define ADJOIN_FIXED_POINT(...) ADJOIN_DETAIL_LOOP_HINT(fixed_point_hint, __VA_ARGS__)
+
+#ifdef __ADJOIN__
+#define ADJOIN_DETAIL_LOOP_HINT(name, ...)   \
+  if (::adjoin::detail::name(__VA_ARGS__)) { \
+  } else
+#else
+#define ADJOIN_DETAIL_LOOP_HINT(...)
+#endif
+
+namespace adjoin::detail {
+constexpr bool checkpoint_hint(long /*states*/) { return false; }
+constexpr bool fixed_point_hint(double /*tolerance*/) { return false; }
+}  // namespace adjoin::detail
 
 // Adjoin does not look into a function of the runtime that has one of these marks.
 #ifdef __ADJOIN__

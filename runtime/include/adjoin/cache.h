@@ -16,6 +16,10 @@ class Cache {
   template <class... Lengths>
   explicit Cache(Lengths... lengths)
       : block_(detail::pool().take(detail::array_bytes(sizeof(T), lengths...))) {}
+  /// Likewise, for the loop at this place in the source.
+  template <class... Lengths>
+  explicit Cache(const char* loop, Lengths... lengths)
+      : block_(detail::pool().take(detail::array_bytes(sizeof(T), lengths...), loop)) {}
   Cache(const Cache&) = delete;
   Cache& operator=(const Cache&) = delete;
   ~Cache() { detail::pool().give_back(block_); }
@@ -33,6 +37,10 @@ class ZeroedCache : public Cache<T> {
  public:
   template <class... Lengths>
   explicit ZeroedCache(Lengths... lengths) : Cache<T>(lengths...) {
+    std::memset(static_cast<void*>(this->data()), 0, detail::array_bytes(sizeof(T), lengths...));
+  }
+  template <class... Lengths>
+  explicit ZeroedCache(const char* loop, Lengths... lengths) : Cache<T>(loop, lengths...) {
     std::memset(static_cast<void*>(this->data()), 0, detail::array_bytes(sizeof(T), lengths...));
   }
 };

@@ -16,6 +16,9 @@ namespace adjoin {
 template <class T>
 using Same = T;
 
+template <class T, class Class>
+using MemberPointer = T Class::*;
+
 /// A base class that only a derived one may destroy.
 template <class Base>
 struct AsMember : Base {};

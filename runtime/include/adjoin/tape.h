@@ -15,16 +15,19 @@ namespace adjoin {
 class Tape {
  public:
   Tape() = default;
+  /// `loop` is the place in the source that an error names.
+  explicit Tape(const char* loop) : loop_(loop) {}
   Tape(const Tape&) = delete;
   Tape& operator=(const Tape&) = delete;
 
   ~Tape() {
     for (const Finalizer* each = finalizers_; each != nullptr; each = each->next)
       each->destroy(each->objects, each->count);
+    if (parts_ != nullptr) return_parts();
     for (detail::Block* block : {stack_.block, arrays_.block, spare_}) {
       while (block != nullptr) {
         detail::Block* next = block->next;
-        detail::pool().give_back(block);
+        pool().give_back(block);
         block = next;
       }
     }
@@ -87,7 +90,30 @@ class Tape {
     return detail::make_blank<T>(allocate<T>(lengths...), detail::array_bytes(1, lengths...));
   }
 
+  /// Gives it parts, each a tape that one thread at a time may use.
+  void divide() {
+    if (parts_ == nullptr) parts_ = new Tape[detail::tape_parts];
+    lend_pools();
+  }
+  Tape& part(int number) { return parts_[number]; }
+
  private:
+  detail::Pool& pool() { return pool_ != nullptr ? *pool_ : detail::pool(); }
+
+  // A worker's own pool would lose its blocks to the thread that ends the tape.
+  void lend_pools() {
+    detail::Pool* pools = detail::pool().helpers();
+    for (int i = 0; i < detail::tape_parts; ++i) {
+      parts_[i].pool_ = pools + i;
+      parts_[i].loop_ = loop_;
+    }
+  }
+
+  __attribute__((noinline)) void return_parts() {
+    lend_pools();
+    delete[] parts_;
+  }
+
   /// Compilers do not pack a class that has a constructor, such as a shape.
   template <class T>
   static constexpr bool can_pack = std::is_trivially_default_constructible_v<T>;
@@ -122,7 +148,7 @@ class Tape {
     if (&chain == &stack_ && block != nullptr)
       spare_ = block->next;
     else
-      block = detail::pool().take(bytes > usual ? bytes : usual);
+      held_ += (block = pool().take(bytes > usual ? bytes : usual, loop_, held_))->size;
     if (chain.block != nullptr) chain.block->top = chain.top;
     block->next = chain.block;
     chain = {block, block->begin(), block->end()};
@@ -139,6 +165,10 @@ class Tape {
   Chain arrays_;
   detail::Block* spare_ = nullptr;  // Blocks that the stack has left.
   const Finalizer* finalizers_ = nullptr;
+  Tape* parts_ = nullptr;
+  detail::Pool* pool_ = nullptr;
+  const char* loop_ = nullptr;
+  std::size_t held_ = 0;
 };
 
 }  // namespace adjoin

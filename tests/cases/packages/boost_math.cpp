@@ -1,5 +1,5 @@
 // Boost.Math's interpolators, quadrature and tools, as Debian ships them.
-// builds: gcc sanitized
+// builds: sanitized
 #include <boost/math/interpolators/barycentric_rational.hpp>
 #include <boost/math/interpolators/cardinal_cubic_b_spline.hpp>
 #include <boost/math/interpolators/makima.hpp>

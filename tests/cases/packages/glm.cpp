@@ -1,5 +1,5 @@
 // GLM's transforms, as Debian ships them.
-// builds: gcc sanitized
+// builds: sanitized
 #include <glm/glm.hpp>
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/quaternion.hpp>

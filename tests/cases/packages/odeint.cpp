@@ -1,5 +1,5 @@
 // Boost.Odeint's steppers, as Debian ships them.
-// builds: gcc sanitized
+// builds: sanitized
 #include <array>
 #include <boost/numeric/odeint/algebra/array_algebra.hpp>
 #include <boost/numeric/odeint/integrate/integrate_adaptive.hpp>

@@ -1,0 +1,136 @@
+#include "transpiler/derive/replay_slice.h"
+
+#include "transpiler/ir/hints.h"
+
+namespace adjoin {
+
+bool is_repeatable(const Op& opaque) {
+  const External& external = *opaque.external;
+  return opaque.is_pure() || opaque.linear || opaque.shadow || external.is_repeatable ||
+         external.rule || external.keeps_numbers || external.only_checks_overlap ||
+         external.destructor == External::Destructor::Deferrable;
+}
+
+void for_each_statement(const Region& region, llvm::function_ref<void(Op&)> visit) {
+  for (Op* op : region.snapshot()) {
+    if (op->regions.empty() || op->is(OpKind::Launch)) {
+      if (!op->is(OpKind::Yield)) visit(*op);
+      continue;
+    }
+    for (const auto& inner : op->regions) for_each_statement(*inner, visit);
+  }
+}
+
+ReplaySlice::ReplaySlice(const Op& loop, const EffectAnalysis& effects)
+    : loop_(loop), effects_(effects) {
+  for (std::size_t before = SIZE_MAX; std::exchange(before, ops_.size()) != ops_.size();) {
+    for_each_statement(loop.body(), [&](Op& op) {
+      if (!ops_.contains(&op) && is_root(op)) keep(op);
+    });
+  }
+}
+
+Effects ReplaySlice::effects_of(const Op& op) const {
+  Effects effects;
+  if (op.is(OpKind::Opaque) && !op.is_pure() && (op.external->rule || op.external->adjoint)) {
+    for (const auto& [operand, type] : llvm::zip(op.operands(), op.external->operand_types)) {
+      if (is_only_named(operand, op)) continue;
+      effects.reads |= effects_.points_to().reachable(operand);
+      effects.writes |= effects_.points_to().writable(operand, type);
+    }
+    if (op.external->reach == External::Reach::Anything)
+      for (const unsigned id : effects_.points_to().exposed())
+        if (effects_.points_to()[id].origin == Place::Origin::Global) effects.reads.set(id);
+    return effects;
+  }
+  effects = effects_.of(op);
+  // A library's object is only assumed to lead to such memory, unless it lies there itself.
+  for (const unsigned id :
+       op.is(OpKind::Opaque) && op.external->is_repeatable ? PlaceSet(effects.reads) : PlaceSet()) {
+    const auto is_given = [&](const Value* operand) {
+      return effects_.points_to().targets(operand).test(id);
+    };
+    if (effects_.points_to()[id].origin != Place::Origin::Unknown ||
+        llvm::any_of(op.operands(), is_given))
+      continue;
+    effects.reads.reset(id);
+    effects.writes.reset(id);
+  }
+  effects.reads.reset(PointsTo::world);
+  effects.writes.reset(PointsTo::world);
+  return effects;
+}
+
+bool ReplaySlice::is_root(const Op& op) const {
+  if (op.is_pure() || op.is_read() || op.is_allocation()) return false;
+  bool has_derivative = false;
+  walk(const_cast<Op&>(op), [&](Op& inner) { has_derivative |= inner.linear || inner.shadow; });
+  // Another process may be waiting for what a library's function sends.
+  if (has_derivative ||
+      (op.is(OpKind::Opaque) && op.external->rule && op.external->rule->in_library))
+    return true;
+  if (op.is(OpKind::Guard) || op.is(OpKind::Unguard))
+    return effects_.points_to().owned(op.operand(0)).intersects(reads_);
+  return effects_of(op).writes.intersects(reads_);
+}
+
+void ReplaySlice::keep(const Op& op) {
+  if (&op == &loop_ || !ops_.insert(&op).second) return;
+  keep(*op.parent_op());
+  if (op.is(OpKind::While)) need(op.regions[0]->yield()->operand(0));
+  for (const Op* hint : hints_of(op)) keep(*hint);
+  if (!op.regions.empty() && !op.is(OpKind::Launch)) {
+    for (const Value* operand : op.operands().take_front(op.is_loop() ? op.first_carried() : 1))
+      need(operand);
+    return;
+  }
+  check_repeatable(op);
+  walk(const_cast<Op&>(op), [&](Op& inner) {
+    for (const Value* operand : inner.operands())
+      if (!defined_inside(operand, &op)) need(operand);
+  });
+  if (op.is(OpKind::Guard) || op.is(OpKind::Unguard)) return;
+  // All that it writes must be put back afterwards.
+  const Effects effects = effects_of(op);
+  reads_ |= op.linear ? effects.reads : effects.reads | effects.writes;
+}
+
+void ReplaySlice::need(const Value* value) {
+  if (!defined_inside(value, &loop_) || !values_.insert(value).second) return;
+  const Op* op = value->op ? value->op : value->argument_of->parent;
+  keep(*op);
+  if (op->regions.empty() || (op->is(OpKind::For) && value == op->body().argument(0))) return;
+  const std::size_t i = value->index - (op->is(OpKind::For) && !value->op ? 1 : 0);
+  if (op->is_loop()) need(op->initial(i));
+  for (const auto& region : op->regions)
+    if (!op->is_loop() || region.get() == &op->body()) need(region->yield()->operand(i));
+}
+
+void ReplaySlice::check_repeatable(const Op& op) const {
+  if (op.callee && op.shadow) {
+    throw InputError(op.location,
+                     "cannot replay a loop in which a recursive function carries a derivative",
+                     {{nullptr, "write the recursion as a loop, or give the function a rule"}});
+  }
+  const auto check = [&](Op& each) {
+    if (!each.is(OpKind::Opaque) || is_repeatable(each)) return;
+    throw InputError(
+        each.location,
+        "'" + each.external->name +
+            "' may have an effect that must happen once, but a replay of its loop depends on it",
+        {{nullptr,
+          "call it before the loop and keep what it gives, or make its definition visible"},
+         {loop_.location, "this loop is replayed"}});
+  };
+  if (op.regions.empty()) check(const_cast<Op&>(op));
+  for (const Function* function :
+       op.callee ? reachable_functions(*op.callee) : std::vector<Function*>())
+    walk(function->body, check);
+}
+
+bool ReplaySlice::drops(const Op& op) const {
+  return !ops_.contains(&op) && !op.is_pure() && !op.is_read() && !op.is_allocation() &&
+         !op.is(OpKind::Hint);
+}
+
+}  // namespace adjoin

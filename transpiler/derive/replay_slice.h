@@ -1,0 +1,41 @@
+#pragma once
+
+#include <llvm/ADT/DenseSet.h>
+
+#include "transpiler/analysis/effects.h"
+
+namespace adjoin {
+
+/// The part of a loop's body that its derivative depends on, and that must therefore run again if
+/// an iteration is replayed. The loop carries no values.
+class ReplaySlice {
+ public:
+  ReplaySlice(const Op& loop, const EffectAnalysis& effects);
+
+  /// Whether a replay leaves out `op`, which has an effect.
+  bool drops(const Op& op) const;
+  /// Like `EffectAnalysis::of`, but a rule's function touches only what it is given.
+  Effects effects_of(const Op& op) const;
+
+  const PlaceSet& reads() const { return reads_; }
+
+ private:
+  bool is_root(const Op& op) const;
+  void keep(const Op& op);
+  void need(const Value* value);
+  void check_repeatable(const Op& op) const;
+
+  const Op& loop_;
+  const EffectAnalysis& effects_;
+  llvm::DenseSet<const Op*> ops_;
+  llvm::DenseSet<const Value*> values_;
+  PlaceSet reads_;
+};
+
+/// Whether a replay may run this opaque code again.
+bool is_repeatable(const Op& opaque);
+
+/// Visits the operations that have no regions. A launch counts as one.
+void for_each_statement(const Region& region, llvm::function_ref<void(Op&)> visit);
+
+}  // namespace adjoin
