@@ -21,6 +21,7 @@ include(cmake/package.cmake)
 include(cmake/tensor.cmake)
 include(cmake/tensor_package.cmake)
 include(cmake/cuda.cmake)
+include(cmake/mpi.cmake)
 
 if(ADJOIN_BUILD_TESTS)
   enable_testing()

@@ -38,6 +38,7 @@
                           LAPACKE_dgetrs_work, LAPACKE_strtrs_work, LAPACKE_dtrtrs_work)
 #pragma adjoin_late_rules("fftw.h", fftw_execute, fftwf_execute, fftwl_execute, fftw_sprint_plan, \
                           fftw_alignment_of)
+#pragma adjoin_late_rules("mpi.h", ompi_mpi_double, MPI_Allreduce)
 #pragma adjoin_late_rules("cublas.h", cublasSgemm_v2, cublasGetStatusName)
 #pragma adjoin_late_rules("cufft.h", cufftExecC2C, cufftGetSize)
 #endif

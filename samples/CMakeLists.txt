@@ -9,6 +9,7 @@ add_executable(ocean ocean/model.cpp)
 target_link_libraries(ocean PRIVATE ocean_main)
 adjoin_differentiate(ocean SOURCES ocean/model.cpp)
 add_subdirectory(ocean_cuda ocean_cuda.build)
+add_subdirectory(ocean_mpi ocean_mpi.build)
 
 add_executable(wave_inversion wave_inversion/main.cpp wave_inversion/model.cpp)
 target_link_libraries(wave_inversion PRIVATE adjoin_sample_support)

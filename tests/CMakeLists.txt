@@ -49,6 +49,7 @@ endif()
 find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
 add_subdirectory(executor)
 add_subdirectory(gpu)
+add_subdirectory(mpi)
 
 if(NOT Python3_FOUND)
   message(STATUS "Skipping the end-to-end tests: Python 3.11 or later was not found")

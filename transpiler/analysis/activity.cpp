@@ -1,6 +1,7 @@
 #include "transpiler/analysis/activity.h"
 
 #include "transpiler/analysis/data_flow.h"
+#include "transpiler/analysis/messages.h"
 
 namespace adjoin {
 namespace {
@@ -95,6 +96,7 @@ Activity::Activity(const Program& program, const ActivitySeeds& seeds)
     if (!llvm::is_contained(seeds.listed, argument.get()) &&
         !llvm::is_contained(seeds.scratch, argument.get()))
       nullable_.insert(argument.get());
+  solve(&Activity::propagate_messages, false);
   solve(&Activity::propagate_varied, false);
   find_shadowed_globals();
   solve(&Activity::propagate_useful, true);
@@ -227,8 +229,18 @@ const PlaceSet& Activity::globals_seen_by(const Op& call) const {
   return entry->second;
 }
 
+bool Activity::communicates(const Op& op) const {
+  return is_message(op) || communicating_.contains(op.callee);
+}
+
+void Activity::propagate_messages(const Op& op) {
+  if (communicates(op)) changed_ |= communicating_.insert(&op.parent->owner()).second;
+}
+
+/// What comes from another rank may depend on that rank's inputs.
 bool Activity::has_varied_input(const Op& op) const {
-  return llvm::any_of(op.operands(),
+  return communicates(op) ||
+         llvm::any_of(op.operands(),
                       [&](const Value* operand) { return varied_.contains(operand); }) ||
          any_varied(floating_effects(op).reads, op);
 }
@@ -287,7 +299,7 @@ void Activity::propagate_useful(const Op& op) {
     if (any_useful(accessed(op), op)) mark_useful(accessed(op, 1), timeline_.when(op).last);
   } else if (is_black_box(op)) {
     const Effects effects = floating_effects(op);
-    if (!result_is_useful && !any_useful(effects.writes, op)) return;
+    if (!result_is_useful && !any_useful(effects.writes, op) && !is_message(op)) return;
     use_operands();
     // What it reads matters before it runs, not after: outside a loop it cannot feed itself.
     const int time = timeline_.when(op).last;
@@ -363,7 +375,7 @@ bool Activity::is_active(const Channel& channel) const {
 
 bool Activity::is_active(const Op& op) const {
   return llvm::any_of(op.results, [&](const auto& result) { return is_active(result.get()); }) ||
-         !shadow_writes(op).empty();
+         communicates(op) || !shadow_writes(op).empty();
 }
 
 bool Activity::is_varied(const Value* value) const {
@@ -378,7 +390,7 @@ void Activity::propagate_demand(const Op& op) {
   changed_ |= (shadow_writes_[&op.parent->owner()] |= written);
   const bool gives_active =
       llvm::any_of(op.results, [&](const auto& result) { return is_active(result.get()); });
-  if (op.is(OpKind::Call) && !gives_active && written.empty()) return;
+  if (op.is(OpKind::Call) && !gives_active && written.empty() && !communicates(op)) return;
   for_each_handover(op, [&](Value* from, Value* to) {
     if (demanded_.contains(to)) mark(demanded_, from);
   });
@@ -386,7 +398,7 @@ void Activity::propagate_demand(const Op& op) {
     changed_ |= demanded_channels_.insert(channel_of(op)).second;
 
   if (has_rule(op)) {
-    if (gives_active || !written.empty()) demand_for_rule(op);
+    if (gives_active || !written.empty() || is_message(op)) demand_for_rule(op);
   } else if (op.is_address() || op.is(OpKind::Cast)) {
     if (gives_active && op.result()->type->is_pointer()) mark(demanded_, op.operand(0));
   } else if (op.is(OpKind::Load) || op.is(OpKind::VectorData)) {

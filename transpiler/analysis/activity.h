@@ -50,6 +50,7 @@ class Activity {
  private:
   /// Repeats `step` on every operation until nothing changes.
   void solve(void (Activity::*step)(const Op&), bool backwards);
+  void propagate_messages(const Op& op);
   void propagate_varied(const Op& op);
   void find_shadowed_globals();
   void propagate_useful(const Op& op);
@@ -65,6 +66,8 @@ class Activity {
   /// The places whose derivative `op` would spoil by writing them.
   PlaceSet live_derivatives(const PlaceSet& places, const Op& op) const;
   const PlaceSet& globals_seen_by(const Op& call) const;
+  /// Whether it is a message, or a call of a function that has one.
+  bool communicates(const Op& op) const;
   bool has_varied_input(const Op& op) const;
   Effects floating_effects(const Op& op) const;
   PlaceSet shadow_writes(const Op& op) const;
@@ -78,6 +81,7 @@ class Activity {
   void check_opaque(const Op& op) const;
   void check_entries(const Op& op) const;
   void check_function_objects() const;
+  void check_other_ranks(const Op& op) const;
   void check_rule(const Op& call) const;
   [[noreturn]] void refuse_unshadowed(unsigned place, const Op& read) const;
 
@@ -87,6 +91,7 @@ class Activity {
   const PointsTo& memory_;
   Timeline timeline_;
   std::vector<const Op*> ops_;
+  llvm::DenseSet<const Function*> communicating_;
   llvm::DenseSet<const Value*> varied_, useful_, demanded_, nullable_;
   std::set<Channel> varied_channels_, useful_channels_, demanded_channels_, nullable_channels_;
   std::set<std::string> shadowed_globals_;

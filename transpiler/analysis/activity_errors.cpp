@@ -1,6 +1,10 @@
 // Where a derivative would be lost, Adjoin stops and says so.
 #include "transpiler/analysis/activity.h"
 
+#include <llvm/ADT/StringRef.h>
+
+#include "transpiler/analysis/messages.h"
+
 namespace adjoin {
 namespace {
 
@@ -35,6 +39,17 @@ bool frees_only_own(const Op& free) {
       return true;
   }
   return false;
+}
+
+/// Whether it is code that Adjoin cannot see into, and that plainly uses MPI.
+bool hides_mpi(const Op& op) {
+  if (!op.is(OpKind::Opaque) || op.external->inactive || op.external->rule ||
+      op.external->reach != External::Reach::Anything || op.external->name.starts_with("MPI_"))
+    return false;
+  return llvm::StringRef(op.external->text).contains("ompi_mpi_") ||
+         llvm::any_of(op.external->operand_types, [](const Type* type) {
+           return type->is_handle() && type->element->name.ends_with("ompi_communicator_t");
+         });
 }
 
 }  // namespace
@@ -83,6 +98,34 @@ void Activity::check_entries(const Op& op) const {
   }
 }
 
+/// No rank can tell whether a number from another carries a derivative, so each one counts as such.
+void Activity::check_other_ranks(const Op& op) const {
+  const bool is_hidden = hides_mpi(op);
+  if (!is_hidden && (!calls_mpi(op) || op.external->name.starts_with("MPI_File_"))) return;
+  bool has_buffer = false;
+  bool names_floats = false;
+  bool moves_floats = false;
+  for (const auto& [operand, type] : llvm::zip(op.operands(), op.external->operand_types)) {
+    const std::string_view name = predefined_name(operand);
+    names_floats |= name == "ompi_mpi_double" || name == "ompi_mpi_float";
+    if (!type->is_pointer() || type->is_handle() || type->element->is_handle()) continue;
+    has_buffer |= type->element->is_void();
+    for (const unsigned id : memory_.reachable(operand) & floating_)
+      moves_floats |= memory_[id].type || (memory_[id].owner && varied_from_[id] != Timeline::end);
+  }
+  if (!moves_floats && !(has_buffer && names_floats)) return;
+  if (is_hidden) throw InputError(op.location, op.external->refusal, op.external->reasons);
+  throw InputError(
+      op.location, "cannot differentiate this call of '" + op.external->name + "'",
+      {{nullptr,
+        "use MPI_Send, Recv, Sendrecv, Isend, Irecv, Bcast, Reduce, Allreduce, Gather, Scatter or "
+        "Allgather, on a 'double*' with MPI_DOUBLE or a 'float*' with MPI_FLOAT, and reduce with "
+        "MPI_SUM, MPI_MAX or MPI_MIN"},
+       {nullptr,
+        "if these numbers carry no derivative on any rank, send and receive them in an "
+        "ADJOIN_INACTIVE function"}});
+}
+
 void Activity::check() const {
   check_function_objects();
   // Opaque code makes everything that it is given seem to hold a derivative, integers included.
@@ -93,6 +136,7 @@ void Activity::check() const {
   });
   for (const Op* op : ops) {
     try {
+      check_other_ranks(*op);
       if (op->regions.empty() && !op->is(OpKind::Call) && is_active(*op)) check(*op);
       if (op->is(OpKind::Opaque) && op->external->keeps_numbers && !op->external->inactive)
         check_entries(*op);

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "transpiler/analysis/affine.h"
+#include "transpiler/analysis/messages.h"
 #include "transpiler/ir/device.h"
 
 namespace adjoin {
@@ -148,7 +149,9 @@ Effects EffectAnalysis::of_opaque(const Op& op) const {
   // A handle stands for state that the library keeps.
   const bool uses_handle = llvm::any_of(external.operand_types, std::mem_fn(&Type::is_handle)) ||
                            (!op.results.empty() && op.result()->type->is_handle());
-  if (op.linear || (external.rule && external.rule->in_library && !uses_handle)) return effects;
+  if ((op.linear || (external.rule && external.rule->in_library && !uses_handle)) &&
+      external.header != mpi_header)
+    return effects;
   effects.reads.set(PointsTo::world);
   effects.writes.set(PointsTo::world);
   return effects;

@@ -151,6 +151,7 @@ Op* RuleExpansion::defer_reverse_rule(const Op& call, llvm::ArrayRef<Value*> arg
   external->adjoint = specialize(call, form, derivatives, builder);
   external->rule = call.external->rule;
   external->name = call.external->name;
+  external->header = call.external->header;
   external->reach = External::Reach::Arguments;
   external->throws = false;
   external->follows_call = !call.linear;

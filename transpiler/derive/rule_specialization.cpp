@@ -1,6 +1,7 @@
 #include "transpiler/derive/rule_specialization.h"
 
 #include "transpiler/analysis/effects.h"
+#include "transpiler/derive/bind_messages.h"
 #include "transpiler/derive/kept_pointers.h"
 #include "transpiler/derive/nesting.h"
 #include "transpiler/derive/pure_outputs.h"
@@ -48,6 +49,7 @@ class Specializer {
     wrap();
     forget_sweeps(code_);
     stop_inactive_functions(code_);
+    keep_messages_plain(code_);
     bind_kept_pointers(code_);
     while (type_void_arguments(code_) || tidy_locally(code_) || drop_needless_checks(code_) ||
            inline_needed_calls() || resolve_presence()) {

@@ -1,6 +1,8 @@
 #include "transpiler/driver/pipeline.h"
 
+#include "transpiler/analysis/messages.h"
 #include "transpiler/derive/batch.h"
+#include "transpiler/derive/bind_messages.h"
 #include "transpiler/derive/check_arguments.h"
 #include "transpiler/derive/complex_views.h"
 #include "transpiler/derive/fuse_sweeps.h"
@@ -112,7 +114,9 @@ void reverse(Program& program, const Entry& entry, const PassRunner& run) {
   run("transpose", program, [&](Program& p) { return transpose(p, backward); });
   // Prune before saving, or an adjoint that nobody reads would still cost a cache.
   prune(program, run);
-  if (request.mode != Request::Mode::Pullback) run("fuse_sweeps", program, fuse_sweeps);
+  // A rank that began its backward sweep early could wait for one that still waits for it.
+  if (request.mode != Request::Mode::Pullback && !find_message(program))
+    run("fuse_sweeps", program, fuse_sweeps);
   run("refill_shared_memory", program, refill_shared_memory);
   run("hoist_cached_loads", program, hoist_cached_loads);
   run("plan_caches", program,
@@ -136,6 +140,7 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   });
   run("forget_sweeps", program, forget_sweeps);
   run("stop_inactive_functions", program, stop_inactive_functions);
+  run("bind_messages", program, bind_messages);
   run("bind_kept_pointers", program, bind_kept_pointers);
   inline_active_calls(program, entry, run);
   run("settle_teams", program, settle_teams);
@@ -200,7 +205,9 @@ void build_driver(Program& program, const Request& request, const PassRunner& ru
   while (run("open_team_calls", program, open_team_calls)) {
   }
   run("settle_teams", program, settle_teams);
-  if (request.mode != Request::Mode::Map) check_parameters_on_host(program, request);
+  if (request.mode == Request::Mode::Map) return;
+  check_parameters_on_host(program, request);
+  refuse_messages_in_matrix(program);
 }
 
 }  // namespace
@@ -208,8 +215,12 @@ void build_driver(Program& program, const Request& request, const PassRunner& ru
 Program differentiate(const Request& request, const PassRunner& run, Purpose purpose) {
   Program program;
   (request.is_driver() ? build_driver : build_derivative)(program, request, run, purpose);
-  if (purpose == Purpose::Output) run("open_unnamed_calls", program, open_unnamed_calls);
-  if (purpose == Purpose::Output) run("drop_hints", program, drop_hints);
+  if (purpose == Purpose::Output) {
+    run("open_unnamed_calls", program, open_unnamed_calls);
+    run("drop_hints", program, drop_hints);
+    run("keep_messages_plain", program, keep_messages_plain);
+    run("finish_messages", program, finish_messages);
+  }
   optimize(program, run);
   if (purpose == Purpose::Output && run("plan_threads", program, plan_threads))
     optimize(program, run);

@@ -12,14 +12,18 @@ namespace adjoin {
 namespace {
 
 /// Sets aside the macros of the user's code, so that `#define n 100` cannot reach into a rule.
+/// Those of the file `library` stay, since its rules may need them.
 class HiddenMacros {
  public:
-  explicit HiddenMacros(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {
+  HiddenMacros(clang::Preprocessor& preprocessor, clang::FileID library)
+      : preprocessor_(preprocessor) {
+    const clang::SourceManager& sources = preprocessor.getSourceManager();
     for (const auto& entry : preprocessor.macros()) {
       auto* name = const_cast<clang::IdentifierInfo*>(entry.first);
       clang::MacroInfo* macro = preprocessor.getMacroInfo(name);
       if (macro && !name->getName().starts_with("_") && !name->getName().starts_with("ADJOIN_") &&
-          !preprocessor.getSourceManager().isInSystemHeader(macro->getDefinitionLoc()))
+          !sources.isInSystemHeader(macro->getDefinitionLoc()) &&
+          (library.isInvalid() || sources.getFileID(macro->getDefinitionLoc()) != library))
         hidden_.emplace_back(name, macro);
     }
     for (const auto& [name, macro] : hidden_) {
@@ -115,11 +119,17 @@ void LateRules::read(clang::Parser& parser, llvm::function_ref<void()> parse_fil
           << header.path.str();
       continue;
     }
+    clang::FileID library;
     if (const auto* sample =
             unit->lookup(header.needs.back().name).find_first<clang::FunctionDecl>();
-        sample && !header.needs.back().space)
+        sample && !header.needs.back().space) {
       mark_neighbours(*unit, *sample->getCanonicalDecl());
-    const HiddenMacros hidden(preprocessor);
+      const clang::SourceManager& sources = preprocessor.getSourceManager();
+      if (is_marked_as_library(sample))
+        library =
+            sources.getFileID(sources.getExpansionLoc(sample->getCanonicalDecl()->getLocation()));
+    }
+    const HiddenMacros hidden(preprocessor, library);
     // The header acts as if it were included just before the end, which is then read again.
     const clang::Token end = parser.getCurToken();
     preprocessor.EnterTokenStream(llvm::ArrayRef(end).copy(preprocessor.getPreprocessorAllocator()),

@@ -180,8 +180,11 @@ Value* FunctionLowering::call(CallSite site) {
   if (unit_.rule_for(callee)) return opaque_call(site, nullptr);
 
   const bool is_bookkeeping = bookkeeping_of(callee, unit_.types) != Bookkeeping::None;
+  // A model of a C function may fall back on that function.
+  const bool is_fallback = callee->isExternC() && is_model(&declaration_) &&
+                           callee->getDeclName() == declaration_.getDeclName();
   const Lowering::Model model =
-      is_bookkeeping
+      is_bookkeeping || is_fallback
           ? Lowering::Model()
           : unit_.model_for(callee,
                             site.object_expression ? class_of(site.object_expression) : QualType());

@@ -381,6 +381,11 @@ Value* FunctionLowering::cast_value(const clang::CastExpr& e) {
     case clang::CK_MemberPointerToBoolean:
     case clang::CK_PointerToIntegral:
       return convert(value(operand), type);
+    case clang::CK_IntegralToPointer:
+      // `MPI_IN_PLACE` is `(void*)1`, which points at nothing.
+      if (Value* mark = evaluate(operand); mark && mark->is_constant(1) && type->element->is_void())
+        return b_.make(OpKind::Cast, {mark}, type)->result();
+      [[fallthrough]];
     default:
       refuse(&e, describe(&e));
   }
