@@ -71,15 +71,31 @@ void floats(const double* x, double* y, Ring ring) {
 }
 CASE(floats, true);
 
+// The communicator is made in the differentiated code, and lasts until MPI ends.
+void subgroups(const double* x, double* y, Ring ring) {
+  MPI_Comm half;
+  MPI_Comm_split(ring.comm, ring.rank % 2, ring.rank, &half);
+  int rank = 0;
+  int size = 0;
+  MPI_Comm_rank(half, &rank);
+  MPI_Comm_size(half, &size);
+  MPI_Sendrecv(x, n, MPI_DOUBLE, (rank + 1) % size, 0, y, n, MPI_DOUBLE, (rank + size - 1) % size,
+               0, half, MPI_STATUS_IGNORE);
+  for (int i = 0; i < n; ++i) y[i] *= x[i];
+  MPI_Barrier(half);
+  MPI_Allreduce(MPI_IN_PLACE, y, n, MPI_DOUBLE, MPI_SUM, half);
+}
+CASE(subgroups, false);
+
 void combine(void* data, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
   MPI_Allreduce(MPI_IN_PLACE, data, count, type, op, comm);
 }
 
-double slowest(double seconds, MPI_Comm comm) {
+double product(double seconds, MPI_Comm comm) {
   MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_PROD, comm);
   return seconds;
 }
-ADJOIN_INACTIVE(slowest)
+ADJOIN_INACTIVE(product)
 
 // One wrapper serves integers and floating numbers, and the operation is chosen at run time.
 void wrapped(const double* x, double* y, Ring ring) {
@@ -92,6 +108,6 @@ void wrapped(const double* x, double* y, Ring ring) {
     y[i] = x[i] * x[0] / total;
     combine(y + i, 1, MPI_DOUBLE, i % 2 == 0 ? MPI_SUM : MPI_MAX, ring.comm);
   }
-  if (slowest(MPI_Wtime() - start, ring.comm) < 0) y[0] = 0;
+  if (product(MPI_Wtime() - start, ring.comm) < 0) y[0] = 0;
 }
 CASE(wrapped, false);

@@ -37,7 +37,7 @@ void around_barrier(const double* x, double* y, Ring ring) {
   MPI_Request request = MPI_REQUEST_NULL;
   if (ring.rank == 0) MPI_Isend(x, n, MPI_DOUBLE, ring.size - 1, 0, ring.comm, &request);
   MPI_Barrier(ring.comm);
-  if (ring.rank == ring.size - 1) MPI_Recv(y, 2 * 2, MPI_DOUBLE, 0, 0, ring.comm, MPI_STATUS_IGNORE);
+  if (ring.rank == ring.size - 1) MPI_Recv(y, n, MPI_DOUBLE, 0, 0, ring.comm, MPI_STATUS_IGNORE);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 CASE(around_barrier, false);
@@ -128,6 +128,20 @@ void pending_wildcards(const double* x, double* y, Ring ring) {
   MPI_Barrier(ring.comm);
 }
 CASE(pending_wildcards, false);
+
+// An empty message may have no buffer. A struct of numbers is an array to MPI.
+void odd_buffers(const double* x, double* y, Ring ring) {
+  MPI_Sendrecv(nullptr, 0, MPI_DOUBLE, ring.right, 0, y, n, MPI_DOUBLE, ring.left, 0, ring.comm,
+               MPI_STATUS_IGNORE);
+  const struct {
+    double first, second;
+  } pair{x[0] * x[1], std::sin(x[2])};
+  MPI_Sendrecv(&pair, 2, MPI_DOUBLE, ring.right, 0, y, n, MPI_DOUBLE, ring.left, 0, ring.comm,
+               MPI_STATUS_IGNORE);
+  y[2] = y[0] * x[3];
+  y[3] = y[1] * y[0];
+}
+CASE(odd_buffers, false);
 
 // One wait completes messages of three types.
 void mixed_types(const double* x, double* y, Ring ring) {

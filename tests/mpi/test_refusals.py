@@ -83,6 +83,13 @@ class Refusals(FolderTest):
             before="void fetch(double*, MPI_Comm);",
         )
 
+    def test_unseen_function_beside_a_message(self) -> None:
+        self.refuse(
+            "MPI_Send(x, 1, MPI_DOUBLE, 0, 0, comm); x[0] *= fetch();",
+            "'fetch': it has no visible body",
+            before="double fetch();",
+        )
+
     def test_jacobian(self) -> None:
         self.refuse("MPI_Bcast(x, 2, MPI_DOUBLE, 0, comm);", "across ranks", annotation=JACOBIAN)
 

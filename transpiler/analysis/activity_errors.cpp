@@ -41,12 +41,14 @@ bool frees_only_own(const Op& free) {
   return false;
 }
 
-/// Whether it is code that Adjoin cannot see into, and that plainly uses MPI.
-bool hides_mpi(const Op& op) {
+/// Whether it is code that Adjoin cannot see into, and that may use MPI. In a program that has
+/// messages, any function without a body may hold the other end of one.
+bool hides_mpi(const Op& op, bool has_messages) {
   if (!op.is(OpKind::Opaque) || op.external->inactive || op.external->rule ||
       op.external->reach != External::Reach::Anything || op.external->name.starts_with("MPI_"))
     return false;
-  return llvm::StringRef(op.external->text).contains("ompi_mpi_") ||
+  return (has_messages && !op.external->symbol.empty()) ||
+         llvm::StringRef(op.external->text).contains("ompi_mpi_") ||
          llvm::any_of(op.external->operand_types, [](const Type* type) {
            return type->is_handle() && type->element->name.ends_with("ompi_communicator_t");
          });
@@ -100,21 +102,26 @@ void Activity::check_entries(const Op& op) const {
 
 /// No rank can tell whether a number from another carries a derivative, so each one counts as such.
 void Activity::check_other_ranks(const Op& op) const {
-  const bool is_hidden = hides_mpi(op);
+  const bool is_hidden = hides_mpi(op, !communicating_.empty());
   if (!is_hidden && (!calls_mpi(op) || op.external->name.starts_with("MPI_File_"))) return;
   bool has_buffer = false;
   bool names_floats = false;
-  bool moves_floats = false;
+  bool moves_floats = is_hidden && !op.results.empty() && op.result()->type->is_float();
   for (const auto& [operand, type] : llvm::zip(op.operands(), op.external->operand_types)) {
     const std::string_view name = predefined_name(operand);
     names_floats |= name == "ompi_mpi_double" || name == "ompi_mpi_float";
+    moves_floats |= is_hidden && type->is_float();
     if (!type->is_pointer() || type->is_handle() || type->element->is_handle()) continue;
     has_buffer |= type->element->is_void();
     for (const unsigned id : memory_.reachable(operand) & floating_)
       moves_floats |= memory_[id].type || (memory_[id].owner && varied_from_[id] != Timeline::end);
   }
   if (!moves_floats && !(has_buffer && names_floats)) return;
-  if (is_hidden) throw InputError(op.location, op.external->refusal, op.external->reasons);
+  if (is_hidden) {
+    std::vector<Remark> notes = op.external->reasons;
+    notes.push_back({nullptr, "it may exchange floating numbers with other MPI ranks"});
+    throw InputError(op.location, op.external->refusal, notes);
+  }
   throw InputError(
       op.location, "cannot differentiate this call of '" + op.external->name + "'",
       {{nullptr,
@@ -128,6 +135,7 @@ void Activity::check_other_ranks(const Op& op) const {
 
 void Activity::check() const {
   check_function_objects();
+  for (const Op* op : ops_) check_other_ranks(*op);
   // Opaque code makes everything that it is given seem to hold a derivative, integers included.
   std::vector<const Op*> ops = ops_;
   std::ranges::stable_partition(ops, [](const Op* op) {
@@ -136,7 +144,6 @@ void Activity::check() const {
   });
   for (const Op* op : ops) {
     try {
-      check_other_ranks(*op);
       if (op->regions.empty() && !op->is(OpKind::Call) && is_active(*op)) check(*op);
       if (op->is(OpKind::Opaque) && op->external->keeps_numbers && !op->external->inactive)
         check_entries(*op);

@@ -22,6 +22,12 @@ bool calls_mpi(const Op& op) {
          (op.external->name.starts_with("MPI_") || op.external->name.starts_with("PMPI_"));
 }
 
+bool keeps_no_buffer(const Type* type) {
+  return type->is_handle() &&
+         llvm::is_contained({"ompi_communicator_t", "ompi_datatype_t", "ompi_group_t", "ompi_op_t"},
+                            type->element->name);
+}
+
 std::string_view predefined_name(const Value* handle) {
   while (const Op* cast = handle->defined_by(OpKind::Cast)) handle = cast->operand(0);
   const Op* global = handle->defined_by(OpKind::Global);

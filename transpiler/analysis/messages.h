@@ -18,6 +18,9 @@ const Op* find_message(const Program& program);
 /// Whether `op` calls one of MPI's own functions, outside any inactive function.
 bool calls_mpi(const Op& op);
 
+/// Whether it is one of MPI's handles that never lead to the user's memory, as a request does.
+bool keeps_no_buffer(const Type* type);
+
 /// The object behind a predefined handle, such as `ompi_mpi_double` for `MPI_DOUBLE`, or nothing.
 std::string_view predefined_name(const Value* handle);
 

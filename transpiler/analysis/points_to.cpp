@@ -1,6 +1,7 @@
 #include "transpiler/analysis/points_to.h"
 
 #include "transpiler/analysis/data_flow.h"
+#include "transpiler/analysis/messages.h"
 
 namespace adjoin {
 
@@ -276,7 +277,8 @@ PlaceSet PointsTo::whole_objects(const Value* pointer) const {
 /// Opaque code may hand back, or leave in memory, any pointer that it can get hold of.
 void PointsTo::propagate_opaque(const Op& op) {
   const External& external = *op.external;
-  if (external.reach == External::Reach::Nothing || external.adjoint) return;
+  if (external.reach == External::Reach::Nothing || external.adjoint || external.header == mpi_header)
+    return;
   if (external.keeps_numbers) return propagate_entries(op);
   PlaceSet known;
   PlaceSet changed;
@@ -322,6 +324,7 @@ void PointsTo::propagate_opaque(const Op& op) {
     add(values_[op.result()], candidates(op.result()->type));
   for (const unsigned id : changed) {
     Place& place = places_[id];
+    if (place.type && keeps_no_buffer(place.type)) continue;
     if (place.type && place.type->is_pointer()) add(place.targets, candidates(place.type));
     if (place.type && place.type->is_opaque() && place.type->hides_floats && !external.inactive)
       add(place.targets, known);

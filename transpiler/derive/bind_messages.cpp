@@ -5,6 +5,7 @@
 
 #include "transpiler/analysis/messages.h"
 #include "transpiler/ir/builder.h"
+#include "transpiler/ir/clone.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -93,10 +94,10 @@ int buffer_evidence(Value* buffer, const Type* real) {
   return std::min(first, second) < 0 ? -1 : std::max(first, second);
 }
 
-int handle_evidence(const Value* handle, const Value* predefined) {
+int handle_evidence(Value* handle, const Value* predefined) {
   if (const std::string_view name = predefined_name(handle); !name.empty())
     return name == predefined_name(predefined) ? 1 : -1;
-  const Op* load = handle->defined_by(OpKind::Load);
+  const Op* load = before_void(handle)->defined_by(OpKind::Load);
   const bool is_users_own = load && llvm::any_of(load->operand(0)->users, [](const Op* user) {
                               return calls_mpi(*user) && (user->external->name == "MPI_Op_create" ||
                                                           user->external->name == "MPI_Type_commit");
@@ -253,7 +254,11 @@ bool finish_messages(Program& program) {
   return true;
 }
 
-void refuse_messages_in_matrix(const Program& program) {
+void refuse_messages_in_matrix(Function& primal) {
+  Program program;
+  import_function(program, primal);
+  stop_inactive_functions(program);
+  bind_messages(program);
   if (const Op* message = find_message(program)) {
     throw InputError(message->location,
                      "a Jacobian or Hessian cannot be built across ranks, which would all seed "

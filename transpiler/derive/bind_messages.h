@@ -15,7 +15,7 @@ bool keep_messages_plain(Program& program);
 /// Derivatives are sent without waiting, so this makes the root wait for them before it returns.
 bool finish_messages(Program& program);
 
-/// Throws `InputError` if a driver that chooses its own seeds would involve other ranks.
-void refuse_messages_in_matrix(const Program& program);
+/// Throws `InputError` if the primal of a Jacobian or a Hessian has messages.
+void refuse_messages_in_matrix(Function& primal);
 
 }  // namespace adjoin

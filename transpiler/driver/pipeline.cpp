@@ -183,6 +183,7 @@ void build_derivative(Program& program, const Request& request, const PassRunner
 
 void build_driver(Program& program, const Request& request, const PassRunner& run,
                   Purpose purpose) {
+  if (request.mode != Request::Mode::Map) refuse_messages_in_matrix(*request.primal);
   Function& root = program.add_function(request.name);
   root.location = request.location;
   root.target = request.target;
@@ -205,9 +206,7 @@ void build_driver(Program& program, const Request& request, const PassRunner& ru
   while (run("open_team_calls", program, open_team_calls)) {
   }
   run("settle_teams", program, settle_teams);
-  if (request.mode == Request::Mode::Map) return;
-  check_parameters_on_host(program, request);
-  refuse_messages_in_matrix(program);
+  if (request.mode != Request::Mode::Map) check_parameters_on_host(program, request);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <adjoin/annotations.h>
+#include <adjoin/lanes.h>
 #include <mpi.h>
 
 #include <cstdint>
@@ -104,6 +105,16 @@ template <class Real>
 void find_winners(Collective collective, MPI_Op op, const Real* in, int* wins);
 
 }  // namespace adjoin::mpi
+
+namespace adjoin::batched {
+
+// All lanes travel together, yet the other rank may put or take them one at a time.
+template <class Real, int Width>
+void put(mpi::Message message, const Lanes<Real, Width>* numbers);
+template <class Real, int Width>
+void take(mpi::Message message, Lanes<Real, Width>* numbers);
+
+}  // namespace adjoin::batched
 
 // Adjoin keeps calls of these functions as they are, so it is not shown their bodies.
 #ifndef __ADJOIN__

@@ -84,26 +84,32 @@ class Mailbox {
   Message name_sent(int peer, int tag, int count) { return name(sent_, peer, tag, count); }
   Message name_received(int peer, int tag, int count) { return name(received_, peer, tag, count); }
 
-  template <class Real>
-  void put(const Message& message, const Real* numbers) const {
-    const Label label{message.serial, message.tag, message.returns};
-    Bytes letter(sizeof label + message.count * sizeof(Real));
+  /// Sends `lanes` derivatives, whose numbers are `at(i, lane)`.
+  template <class Real, class At>
+  void put(const Message& message, int lanes, At at) const {
+    const Label label{message.serial, message.tag, static_cast<std::int16_t>(lanes),
+                      message.returns};
+    Bytes letter(sizeof label + sizeof(Real) * message.count * lanes);
     std::memcpy(letter.data(), &label, sizeof label);
-    std::memcpy(letter.data() + sizeof label, numbers, message.count * sizeof(Real));
+    unsigned char* next = letter.data() + sizeof label;
+    for (int lane = 0; lane < lanes; ++lane)
+      for (int i = 0; i < message.count; ++i, next += sizeof(Real))
+        std::memcpy(next, &at(i, lane), sizeof(Real));
     outbox().send(std::move(letter), message.peer, tag_, route_);
   }
 
-  template <class Real>
-  void take(const Message& message, Real* numbers) {
+  /// Adds one derivative to the numbers `at(i)`.
+  template <class Real, class At>
+  void take(const Message& message, At at) {
     const Key key{message.peer, message.serial, message.tag, message.returns};
     while (arrived_.count(key) == 0) fetch(message.peer);
-    const Bytes letter = std::move(arrived_.extract(arrived_.lower_bound(key)).mapped());
-    if (letter.size() != sizeof(Label) + message.count * sizeof(Real))
+    const Bytes terms = std::move(arrived_.extract(arrived_.lower_bound(key)).mapped());
+    if (terms.size() != message.count * sizeof(Real))
       throw Error("a derivative does not fit its MPI message: all ranks must take the same kind");
     for (int i = 0; i < message.count; ++i) {
       Real term = 0;
-      std::memcpy(&term, letter.data() + sizeof(Label) + i * sizeof term, sizeof term);
-      numbers[i] += term;
+      std::memcpy(&term, terms.data() + i * sizeof term, sizeof term);
+      at(i) += term;
     }
   }
 
@@ -116,10 +122,13 @@ class Mailbox {
     check(MPI_Get_count(&status, MPI_BYTE, &size));
     Bytes letter(size);
     check(MPI_Mrecv(letter.data(), size, MPI_BYTE, &found, MPI_STATUS_IGNORE));
-    if (letter.size() < sizeof(Label)) refuse_tag();
     Label label{};
-    std::memcpy(&label, letter.data(), sizeof label);
-    arrived_.emplace(Key{peer, label.serial, label.tag, label.returns}, std::move(letter));
+    if (letter.size() > sizeof label) std::memcpy(&label, letter.data(), sizeof label);
+    if (label.lanes <= 0) refuse_tag();
+    const std::size_t share = (letter.size() - sizeof label) / label.lanes;
+    const unsigned char* next = letter.data() + sizeof label;
+    for (int lane = 0; lane < label.lanes; ++lane, next += share)
+      arrived_.emplace(Key{peer, label.serial, label.tag, label.returns}, Bytes(next, next + share));
   }
 
   [[noreturn]] static void refuse_tag() {
@@ -129,7 +138,8 @@ class Mailbox {
  private:
   struct Label {
     std::uint64_t serial;
-    std::int32_t tag, returns;
+    std::int32_t tag;
+    std::int16_t lanes, returns;
   };
   using Key = std::tuple<int, std::uint64_t, int, int>;
   using Counters = std::map<std::pair<int, int>, std::uint64_t>;

@@ -185,12 +185,14 @@ inline MPI_Request wait(MPI_Request request, MPI_Status* status) {
 
 template <class Real>
 void put(Message message, const Real* numbers) {
-  if (message.count > 0) detail::mpi::Mailbox::of(message.comm).put(message, numbers);
+  const auto at = [&](int i, int) -> const Real& { return numbers[i]; };
+  if (message.count > 0) detail::mpi::Mailbox::of(message.comm).put<Real>(message, 1, at);
 }
 
 template <class Real>
 void take(Message message, Real* numbers) {
-  if (message.count > 0) detail::mpi::Mailbox::of(message.comm).take(message, numbers);
+  const auto at = [&](int i) -> Real& { return numbers[i]; };
+  if (message.count > 0) detail::mpi::Mailbox::of(message.comm).take<Real>(message, at);
 }
 
 inline Message transposed(Message message) noexcept {
@@ -205,3 +207,21 @@ inline void finish() {
 }
 
 }  // namespace adjoin::mpi
+
+namespace adjoin::batched {
+
+template <class Real, int Width>
+void put(mpi::Message message, const Lanes<Real, Width>* numbers) {
+  const auto at = [&](int i, int lane) -> const Real& { return numbers[i][lane]; };
+  if (message.count > 0) detail::mpi::Mailbox::of(message.comm).put<Real>(message, Width, at);
+}
+
+template <class Real, int Width>
+void take(mpi::Message message, Lanes<Real, Width>* numbers) {
+  for (int lane = 0; message.count > 0 && lane < Width; ++lane) {
+    const auto at = [&](int i) -> Real& { return numbers[i][lane]; };
+    detail::mpi::Mailbox::of(message.comm).take<Real>(message, at);
+  }
+}
+
+}  // namespace adjoin::batched
