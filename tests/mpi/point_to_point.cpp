@@ -83,7 +83,8 @@ void crossed_waits(const double* x, double* y, Ring ring) {
     MPI_Irecv(got[i].data(), 2, MPI_DOUBLE, ring.left, 7, ring.comm, &request);
     receives.push_back(request);
   }
-  for (int i = 0; i < n; ++i) MPI_Isend(x + i, i % 3, MPI_DOUBLE, ring.right, 7, ring.comm, &sends[i]);
+  for (int i = 0; i < n; ++i)
+    MPI_Isend(x + i, i % 3, MPI_DOUBLE, ring.right, 7, ring.comm, &sends[i]);
   for (const int i : {2, 3, 0, 1}) {
     MPI_Status status;
     int count = 0;

@@ -277,7 +277,8 @@ PlaceSet PointsTo::whole_objects(const Value* pointer) const {
 /// Opaque code may hand back, or leave in memory, any pointer that it can get hold of.
 void PointsTo::propagate_opaque(const Op& op) {
   const External& external = *op.external;
-  if (external.reach == External::Reach::Nothing || external.adjoint || external.header == mpi_header)
+  if (external.reach == External::Reach::Nothing || external.adjoint ||
+      external.header == mpi_header)
     return;
   if (external.keeps_numbers) return propagate_entries(op);
   PlaceSet known;

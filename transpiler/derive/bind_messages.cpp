@@ -77,7 +77,8 @@ Value* choose_again(const Builder& builder, Value* buffer,
   if (choices.empty()) return convert(builder, buffer);
   Op& op = *buffer->op;
   for (const auto& [i, choice] : llvm::enumerate(choices))
-    choice = choose_again(op.is(OpKind::If) ? builder.at(*op.regions[i]) : builder, choice, convert);
+    choice =
+        choose_again(op.is(OpKind::If) ? builder.at(*op.regions[i]) : builder, choice, convert);
   if (op.is(OpKind::Select)) return builder.select(op.operand(0), choices[0], choices[1]);
   for (const auto& [region, choice] : llvm::zip(op.regions, choices))
     region->yield()->add_operand(choice);
@@ -98,10 +99,11 @@ int handle_evidence(Value* handle, const Value* predefined) {
   if (const std::string_view name = predefined_name(handle); !name.empty())
     return name == predefined_name(predefined) ? 1 : -1;
   const Op* load = before_void(handle)->defined_by(OpKind::Load);
-  const bool is_users_own = load && llvm::any_of(load->operand(0)->users, [](const Op* user) {
-                              return calls_mpi(*user) && (user->external->name == "MPI_Op_create" ||
-                                                          user->external->name == "MPI_Type_commit");
-                            });
+  const bool is_users_own =
+      load && llvm::any_of(load->operand(0)->users, [](const Op* user) {
+        return calls_mpi(*user) && (user->external->name == "MPI_Op_create" ||
+                                    user->external->name == "MPI_Type_commit");
+      });
   return is_users_own ? -1 : 0;
 }
 
@@ -199,19 +201,20 @@ void check_other_calls(const Program& program) {
   walk(program, [&](Op& op) {
     if (!calls_mpi(op)) return;
     const llvm::StringRef name = op.external->name;
-    if (has_requests && (name.starts_with("MPI_Wait") || name.starts_with("MPI_Request_") ||
-                         name == "MPI_Cancel" ||
-                         (name.starts_with("MPI_Test") && name != "MPI_Test_cancelled"))) {
+    if (has_requests &&
+        (name.starts_with("MPI_Wait") || name.starts_with("MPI_Request_") || name == "MPI_Cancel" ||
+         (name.starts_with("MPI_Test") && name != "MPI_Test_cancelled"))) {
       throw InputError(
           op.location,
           "cannot differentiate '" + name.str() + "' where a request may be for floating numbers",
           {{nullptr, "complete requests with MPI_Wait or MPI_Waitall"}});
     }
-    if (has_messages && (name == "MPI_Comm_free" || name == "MPI_Comm_disconnect" ||
-                         name == "MPI_Finalize")) {
-      throw InputError(op.location,
-                       "'" + name.str() + "' may end a communicator that the derivative still needs",
-                       {{nullptr, "call it after the differentiated function"}});
+    if (has_messages &&
+        (name == "MPI_Comm_free" || name == "MPI_Comm_disconnect" || name == "MPI_Finalize")) {
+      throw InputError(
+          op.location,
+          "'" + name.str() + "' may end a communicator that the derivative still needs",
+          {{nullptr, "call it after the differentiated function"}});
     }
   });
 }
@@ -260,10 +263,11 @@ void refuse_messages_in_matrix(Function& primal) {
   stop_inactive_functions(program);
   bind_messages(program);
   if (const Op* message = find_message(program)) {
-    throw InputError(message->location,
-                     "a Jacobian or Hessian cannot be built across ranks, which would all seed "
-                     "their own columns at once",
-                     {{nullptr, "use ADJOIN_FORWARD or ADJOIN_REVERSE, and seed one rank at a time"}});
+    throw InputError(
+        message->location,
+        "a Jacobian or Hessian cannot be built across ranks, which would all seed "
+        "their own columns at once",
+        {{nullptr, "use ADJOIN_FORWARD or ADJOIN_REVERSE, and seed one rank at a time"}});
   }
 }
 

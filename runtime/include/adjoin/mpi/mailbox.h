@@ -128,7 +128,8 @@ class Mailbox {
     const std::size_t share = (letter.size() - sizeof label) / label.lanes;
     const unsigned char* next = letter.data() + sizeof label;
     for (int lane = 0; lane < label.lanes; ++lane, next += share)
-      arrived_.emplace(Key{peer, label.serial, label.tag, label.returns}, Bytes(next, next + share));
+      arrived_.emplace(Key{peer, label.serial, label.tag, label.returns},
+                       Bytes(next, next + share));
   }
 
   [[noreturn]] static void refuse_tag() {
