@@ -18,4 +18,5 @@
 // Adjoin reads Eigen's scalar code. These follow its choice of alignment, so layouts stay the same.
 #pragma adjoin_define_after(EIGEN_IDEAL_MAX_ALIGN_BYTES, EIGEN_DONT_VECTORIZE)
 #pragma adjoin_define_after(EIGEN_WORLD_VERSION, EIGEN_NO_DEBUG)
+#pragma adjoin_define_after(EIGEN_ALLOCA)
 #endif

@@ -30,7 +30,7 @@ void measure(const char* name, int rank, int steps, Run run) {
               sums[0] / steps, sums[1] / steps, own.collectives);
 }
 
-void run(const samples::Flags& flags, int steps, int rank, int ranks) {
+void run(const samples::Flags& flags, int steps, int states, int rank, int ranks) {
   using ocean::side;
   std::vector<int> starts(ranks), counts(ranks);
   for (int r = 0; r < ranks; ++r) {
@@ -43,10 +43,12 @@ void run(const samples::Flags& flags, int steps, int rank, int ranks) {
   const std::vector<double> wind = samples::input<double>(flags.seed, 0, cells, 1);
   const double* own = wind.data() + starts[rank];
   std::vector<double> d_own(counts[rank]);
-  const auto derivative = [&] { return ocean::nonlinear_grad(own, d_own.data(), strip, steps); };
+  const auto derivative = [&] {
+    return ocean::nonlinear_grad(own, d_own.data(), strip, steps, states);
+  };
 
   if (flags.time) {
-    measure("primal", rank, steps, [&] { return ocean::nonlinear(own, strip, steps); });
+    measure("primal", rank, steps, [&] { return ocean::nonlinear(own, strip, steps, states); });
     measure("gradient", rank, steps, derivative);
     return;
   }
@@ -67,9 +69,10 @@ void run(const samples::Flags& flags, int steps, int rank, int ranks) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  int steps = 3;
+  int steps = 3, states = 16;
   samples::Flags flags;
   flags.add_count("--steps", steps, "time steps");
+  flags.add_count("--checkpoints", states, "states that the gradient keeps");
   flags.parse(argc, argv);
 
   MPI_Init(&argc, &argv);
@@ -79,7 +82,7 @@ int main(int argc, char** argv) {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const bool fits = ranks <= ocean::side;
   if (fits)
-    run(flags, steps, rank, ranks);
+    run(flags, steps, states, rank, ranks);
   else if (rank == 0)
     std::fprintf(stderr, "error: there are more ranks than the %d rows\n", ocean::side);
   MPI_Finalize();

@@ -85,11 +85,12 @@ void mix(Field& v, int rows) {
     }
 }
 
-double nonlinear(const double* wind, Strip strip, int steps) {
+double nonlinear(const double* wind, Strip strip, int steps, [[maybe_unused]] int states) {
   const int rows = strip.rows;
   Field u(u_at(rows, 0, 0)), v(v_at(rows + 1, 0, 0));
   blow(wind, v, rows);
   double energy = 0;
+  ADJOIN_CHECKPOINT(states)
   for (int t = 0; t < steps; ++t) {
     advect(u, v, strip);
     energy += drag(u, rows);
@@ -103,6 +104,6 @@ double nonlinear(const double* wind, Strip strip, int steps) {
 
 // This is the gradient of the sum of all ranks' results, which is why only one has a result.
 ADJOIN_GRADIENT(nonlinear, wind)
-double nonlinear_grad(const double* wind, double* d_wind, Strip strip, int steps);
+double nonlinear_grad(const double* wind, double* d_wind, Strip strip, int steps, int states);
 
 }  // namespace ocean

@@ -15,9 +15,10 @@ struct Strip {
 };
 
 /// Takes this strip's rows of the wind. Returns the mean energy on rank 0, and 0 on the others.
-double nonlinear(const double* wind, Strip strip, int steps);
+double nonlinear(const double* wind, Strip strip, int steps, int states);
 
-/// Returns the same, and adds this strip's rows of the gradient to `d_wind`.
-double nonlinear_grad(const double* wind, double* d_wind, Strip strip, int steps);
+/// Returns the same, and adds this strip's rows of the gradient to `d_wind`. It keeps at most
+/// `states` copies of the strip.
+double nonlinear_grad(const double* wind, double* d_wind, Strip strip, int steps, int states);
 
 }  // namespace ocean

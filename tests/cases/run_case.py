@@ -28,7 +28,7 @@ WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g1"]
 TIMEOUT_SECONDS = 120
 SKIPPED = 77
-# Clang's OpenMP runtime tells ThreadSanitizer of its barriers, but is not instrumented itself.
+# Clang's OpenMP runtime is not instrumented; its tool Archer tells ThreadSanitizer of barriers.
 ENVIRONMENT = {"TSAN_OPTIONS": "ignore_noninstrumented_modules=1", "OMP_WAIT_POLICY": "passive"}
 
 
@@ -88,7 +88,7 @@ class Case:
         self.marks = {n: m[1] for n, line in lines if (m := re.search(r"// error: (\S+)$", line))}
         links = re.findall(r"// link: (\S+)", self.text)
         self.libraries = [f"-l{name}" for name in links if name not in ("eigen3", "-fopenmp")]
-        self.flags = FLAGS + (["-isystem", str(EIGEN)] if "eigen3" in links else [])
+        self.flags = FLAGS + ([f"-I{EIGEN}"] if "eigen3" in links else [])
         self.threads = ["-fopenmp"] if "-fopenmp" in links else []
         self.flags += self.threads
         chosen = re.search(r"// builds: (.+)", self.text)
@@ -141,6 +141,9 @@ class Case:
         build = BUILDS[name]
         if build.output == "twice" and "harness.h" not in self.text:
             return
+        if name == "threads":
+            archer = execute(build.compiler, "-print-file-name=libarcher.so")
+            ENVIRONMENT["OMP_TOOL_LIBRARIES"] = archer.strip()
         source = self.differentiate(build.output)
         program, objects = self.work / name, self.work / f"{name}.o"
         compiler = [build.compiler, *build.flags, "-pthread", *self.threads]

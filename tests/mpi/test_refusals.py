@@ -36,6 +36,11 @@ class Refusals(FolderTest):
             printed = self.differentiate(body, before, annotation, status=1)
             self.assertRegex(printed, rf"in\.cpp:5:\d+: error: .*{message}")
 
+    def test_wildcard_in_a_checkpointed_loop(self) -> None:
+        receive = "MPI_Recv(&y, 1, MPI_DOUBLE, MPI_ANY_SOURCE, 0, comm, MPI_STATUS_IGNORE);"
+        loop = f"ADJOIN_CHECKPOINT(2) for (int i = 0; i < 9; ++i) {{ {receive} z *= y; }}"
+        self.refuse(f"double y, z = *x; {loop} *x = z;", "another order")
+
     def test_other_calls_on_floating_numbers(self) -> None:
         for call in [
             "MPI_Alltoall(x, 1, MPI_DOUBLE, x + 4, 1, MPI_DOUBLE, comm)",

@@ -8,6 +8,9 @@ namespace adjoin {
 /// Declares the functions that the models in `rules/mpi.h` call.
 constexpr std::string_view mpi_header = "adjoin/mpi.h";
 
+/// The `text` of the Local that holds the buffers of pending receives.
+constexpr std::string_view pending_receives = "pending receives";
+
 /// Whether `op` moves floating numbers between ranks. Each rank's derivative counts on the others',
 /// so such an operation is always active, and keeps its place among the rest.
 bool is_message(const Op& op);

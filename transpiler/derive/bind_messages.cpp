@@ -165,8 +165,10 @@ void add_destinations(Program& program, const Type* real) {
       continue;
     }
     const Builder entry(function->body.front());
-    tables[function] = entry.decay(
-        entry.local(array_of(type->element, most_pending_receives), "destinations", true));
+    Value* table =
+        entry.local(array_of(type->element, most_pending_receives), "destinations", true);
+    table->op->text = pending_receives;
+    tables[function] = entry.decay(table);
   }
   rewrite(program, [&](Op& op) {
     Value* table = tables.lookup(&op.parent->owner());

@@ -1,6 +1,7 @@
 // At a fixed point u = F(u, p), the derivative is the limit of F's own, iterated at that u. So the
 // last iteration is repeated, from the same state, until the derivative no longer changes.
 #include "transpiler/analysis/dependence.h"
+#include "transpiler/analysis/messages.h"
 #include "transpiler/derive/hinted_loops.h"
 #include "transpiler/derive/replay.h"
 #include "transpiler/ir/device.h"
@@ -12,25 +13,51 @@ Value* number(std::int64_t value) { return constant(long_type(), value); }
 
 /// Squares of floats would underflow.
 const Type* wide() { return builtin_type("double"); }
-const Type* widened(const Type* type) { return type->is_lanes() ? lanes_of(widened(type->lane), type->length) : wide(); }
+const Type* widened(const Type* type) {
+  return type->is_lanes() ? lanes_of(widened(type->lane), type->length) : wide();
+}
 
 /// The value of a condition while the loop is being run on, if that is sure.
 std::optional<bool> value_when_run_on(const Value* value) {
   const Op* op = value->op;
-  if (!op || !value->type->is_bool()) return value->is_constant() && value->type->is_bool() ? std::optional(!value->is_zero()) : std::nullopt;
+  if (!op || !value->type->is_bool())
+    return value->is_constant() && value->type->is_bool() ? std::optional(!value->is_zero())
+                                                          : std::nullopt;
   if (is_hint(*op, Hint::Again)) return true;
   const auto operand = [&](std::size_t i) { return value_when_run_on(op->operand(i)); };
   if (op->is(OpKind::Not)) return operand(0) ? std::optional(operand(0) == false) : std::nullopt;
   if (op->is(OpKind::And) || op->is(OpKind::Or)) {
     const bool decisive = op->is(OpKind::Or);
-    return operand(0) == decisive || operand(1) == decisive ? decisive : operand(0) == operand(1) ? operand(0) : std::nullopt;
+    return operand(0) == decisive || operand(1) == decisive ? decisive
+           : operand(0) == operand(1)                       ? operand(0)
+                                                            : std::nullopt;
   }
   if (!op->is(OpKind::If) && !op->is(OpKind::Select)) return std::nullopt;
   const auto side = [&](std::size_t i) {
-    return op->is(OpKind::If) ? value_when_run_on(op->regions[i]->yield()->operand(value->index)) : operand(i + 1);
+    return op->is(OpKind::If) ? value_when_run_on(op->regions[i]->yield()->operand(value->index))
+                              : operand(i + 1);
   };
   if (const std::optional<bool> test = operand(0)) return side(*test ? 0 : 1);
   return side(0) == side(1) ? side(0) : std::nullopt;
+}
+
+/// Whether a derivative is stored there whichever way its branches go.
+bool always_stores(const Region& region) {
+  return llvm::any_of(region.ops, [](const auto& op) {
+    if (op->is_loop()) return always_stores(op->body());
+    if (!op->is(OpKind::If)) return op->linear && !op->is_pure() && !op->is_read();
+    const std::optional<bool> test = value_when_run_on(op->operand(0));
+    return (test == false || always_stores(*op->regions[0])) &&
+           (test == true || always_stores(*op->regions[1]));
+  });
+}
+
+/// Whether an iteration at the solution may leave every derivative as it is.
+bool may_skip_updates(const Op& loop) {
+  return !always_stores(loop.body()) && llvm::none_of(loop.results, [&](const auto& result) {
+    const Op* update = loop.next(result->index)->op;
+    return result->linear && update && !update->is(OpKind::If) && !update->is(OpKind::Select);
+  });
 }
 
 /// One iteration can stand for all only if its number makes no difference to it.
@@ -39,12 +66,18 @@ void check_same_iterations(const Op& loop) {
   for (const auto& argument : loop.body().arguments)
     if (argument->type->is_int()) counted.insert(argument.get());
   walk(loop.body(), [&](Op& op) {
-    if (op.is(OpKind::Yield) || llvm::none_of(op.operands(), [&](const Value* v) { return counted.contains(v); })) return;
+    if (op.is(OpKind::Yield) ||
+        llvm::none_of(op.operands(), [&](const Value* v) { return counted.contains(v); }))
+      return;
     bool has_derivative = false;
     walk(op, [&](Op& inner) { has_derivative |= inner.linear; });
     if (has_derivative) {
-      throw InputError(op.location, "each iteration of a fixed-point loop must do the same, but this depends on its number",
-                       {{nullptr, "put a whole cycle of steps in one iteration, and swap buffers rather than index them"}});
+      throw InputError(
+          op.location,
+          "each iteration of a fixed-point loop must do the same, but this depends on its number",
+          {{nullptr,
+            "put a whole cycle of steps in one iteration, and swap buffers rather than index "
+            "them"}});
     }
     for (const auto& result : op.results)
       if (!value_when_run_on(result.get())) counted.insert(result.get());
@@ -116,12 +149,13 @@ class Convergence {
     Value* size = builder.spill(zero(wide()), "size");
     derivatives_.for_each_scalar(
         builder, previous_, number(0), [&](const Builder& b, llvm::ArrayRef<Value*> parts) {
-const auto add_square = [&](Value* sum, Value* term) {
- term = b.cast(term, widened(term->type));
- Value* square = b.mul(term, term);
- while (square->type->is_lanes()) square = b.change_lanes(OpKind::SumLanes, square, square->type->lane, 0, false);
- b.store(sum, b.add(b.load(sum), square));
-};
+          const auto add_square = [&](Value* sum, Value* term) {
+            term = b.cast(term, widened(term->type));
+            Value* square = b.mul(term, term);
+            while (square->type->is_lanes())
+              square = b.change_lanes(OpKind::SumLanes, square, square->type->lane, 0, false);
+            b.store(sum, b.add(b.load(sum), square));
+          };
           if (!parts[0]->pointee()->is_real()) return;
           Value* now = b.load(parts[0]);
           add_square(change, b.sub(now, b.load(parts[1])));
@@ -181,10 +215,11 @@ void iterate_derivative(Program& program, const Entry& entry, Op& loop) {
   for (std::size_t i = 0; i < loop.results.size() && !settles; ++i)
     if (loop.result(i)->linear && is_sum(loop, i)) refuse_sum(loop.location);
   if (!settles) check_same_iterations(loop);
-  if (starts_device_work(loop)) {
-    throw InputError(loop.location, "a fixed-point loop cannot launch kernels",
+  if (starts_device_work(loop) || has_inside(loop, is_message)) {
+    throw InputError(loop.location, "a fixed-point loop cannot launch kernels or send messages",
                      {{nullptr, "use ADJOIN_CHECKPOINT"}});
   }
+  const bool must_move = !settles && may_skip_updates(loop);
   Replay::prepare(program, entry, loop);
   Replay replay(program, entry, loop);
   const Builder before(&loop);
@@ -223,7 +258,7 @@ void iterate_derivative(Program& program, const Entry& entry, Op& loop) {
     return;
   }
   convergence.start(deferred_block(here));
-  convergence.observe(deferred_block(body), !settles);
+  convergence.observe(deferred_block(body), must_move);
   replay.with_adjoints_aside(body, [&] {
     replay.changing->restore(body, states, number(1));
     replay.shapes->restore(body, shapes, number(0));

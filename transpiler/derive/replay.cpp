@@ -1,6 +1,9 @@
 #include "transpiler/derive/replay.h"
 
+#include <llvm/ADT/SetVector.h>
+#include "transpiler/analysis/messages.h"
 #include "transpiler/derive/shadow_objects.h"
+#include "transpiler/derive/transpose.h"
 #include "transpiler/ir/clone.h"
 #include "transpiler/threads/sharing.h"
 
@@ -73,6 +76,16 @@ void strip_derivative(Op& whole) {
   whole.independent = false;
 }
 
+bool runs_last(const Op& op) {
+  for (const Op* outer = &op; outer; outer = outer->parent_op())
+    if (outer->deferred && outer->text == at_the_end) return true;
+  return false;
+}
+
+bool is_empty_between_iterations(const Place& place) {
+  return place.origin == Place::Origin::Allocation && place.owner->op->text == pending_receives;
+}
+
 std::string name_of_memory(const Place& place) {
   if (!place.owner) return "memory that Adjoin cannot trace";
   const std::string name =
@@ -106,6 +119,8 @@ void Replay::prepare(Program& program, const Entry& entry, Op& loop) {
                      {{nullptr, "move the loop out of it, or remove the annotation"}});
   }
   carry_in_memory(loop);
+  if (entry.seeds.reverse && entry.request.mode != Request::Mode::Pullback)
+    Replay(program, entry, loop, false).put_off_destructors();
   if (entry.seeds.reverse) Replay(program, entry, loop, false).keep_memory_alive();
   Replay(program, entry, loop, false).reload_vector_pointers();
 }
@@ -129,20 +144,31 @@ void Replay::find_writes() {
     walk(op, add);
   });
   written_.intersectWithComplement(reshaped_shadows_);
+  for (const unsigned id : PlaceSet(written_))
+    if (is_empty_between_iterations(memory()[id])) written_.reset(id);
   if (!entry_.seeds.reverse) return;
   const int start = timeline_.when(loop_, &scope_).first;
   walk(scope_, [&](Op& op) {
     // The backward sweep has put the shapes of shadows back by the time that it comes here.
     if (op.regions.empty() && !op.linear && !(op.shadow && reshapes(op)) &&
-        !encloses(&loop_, &op) && timeline_.position(op).first >= start)
+        !encloses(&loop_, &op) && timeline_.position(op).first >= start && !runs_last(op))
       written_later_ |= slice_.effects_of(op).writes;
   });
-  written_later_ = (written_later_ & slice_.reads()) - written_ - reshaped_shadows_;
+  // Another loop's replay reshapes shadows too, and leaves them as the backward sweep needs them.
+  PlaceSet shadows;
+  for (const Value* shadow : entry_.shadows)
+    if (shadow) shadows |= memory().reachable(shadow);
+  walk(program_, [&](Op& op) {
+    if (op.is_allocation() && op.shadow) shadows |= memory().owned(op.result());
+  });
   for (const unsigned id : PlaceSet(written_later_)) {
     const Place& place = memory()[id];
+    if (shadows.test(id) && !(place.type && place.type->is_pointer())) written_later_.reset(id);
     if (place.origin == Place::Origin::Global && place.owner->type->points_to_const)
       written_later_.reset(id);
   }
+  moved_later_ = elements_of(written_later_);
+  written_later_ = (written_later_ & slice_.reads()) - written_ - reshaped_shadows_;
 }
 
 bool Replay::is_inside(unsigned place) const {
@@ -157,13 +183,43 @@ bool Replay::is_inside(unsigned place) const {
   return is_called;
 }
 
+/// The objects that end with the scope may as well end after its backward sweep.
+void Replay::put_off_destructors() {
+  const Op* start = nullptr;
+  for (const Op* op = scope_.ancestor_of(&loop_); !start && op != scope_.yield();
+       op = op->following())
+    if (op->is(OpKind::Unguard) && memory().reachable(op->operand(0)).intersects(slice_.reads()))
+      start = op;
+  llvm::SetVector<Op*> ending;
+  Effects staying;
+  for (Op* op = scope_.yield()->preceding(); start && op != start->preceding();
+       op = op->preceding()) {
+    bool stays = op->deferred;
+    walk(*op, [&](Op& inner) { stays |= inner.linear; });
+    for (const auto& result : op->results)
+      stays |= llvm::any_of(result->users, [&](const Op* user) {
+        return !ending.contains(scope_.ancestor_of(user));
+      });
+    const Effects effects = effects_.of(*op);
+    if (stays) staying |= effects;
+    if (!stays && (effects.conflicts_with(staying) || (op->is_allocation() && op->shadow))) return;
+    if (!stays) ending.insert(op);
+  }
+  if (ending.empty()) return;
+  const Builder last = deferred_block(Builder(scope_));
+  last.region().parent->text = at_the_end;
+  for (Op* op : llvm::reverse(ending)) op->move_before(last.position());
+  walk(last.region(), [](Op& op) { op.shadow = false; });
+}
+
 void Replay::keep_memory_alive() {
   std::vector<Op*> releases;
   walk(scope_, [&](Op& op) {
     const bool releases_memory =
         op.is(OpKind::Free) ||
         (op.is(OpKind::Opaque) && op.external->destructor == External::Destructor::Deferrable);
-    if (releases_memory && !encloses(&loop_, &op) && scope_around(op).parent == scope_.parent &&
+    if (releases_memory && !encloses(&loop_, &op) && !runs_last(op) &&
+        scope_around(op).parent == scope_.parent &&
         memory().owned(op.operand(0)).intersects(slice_.reads()))
       releases.push_back(&op);
   });
@@ -218,7 +274,6 @@ PlaceSet Replay::elements_of(const PlaceSet& places) const {
 /// A vector is restored by value, so its elements may be somewhere else in a replay.
 void Replay::reload_vector_pointers() {
   const PlaceSet moved = elements_of(written_ | reshaped_shadows_);
-  const PlaceSet moved_later = elements_of(written_later_);
   const auto is_valid_at_loop = [&](const Op& data) {
     bool is_valid = !memory().accessed(data.operand(0)).intersects(written_ | reshaped_shadows_);
     walk(program_.root().body, [&](Op& op) {
@@ -241,7 +296,7 @@ void Replay::reload_vector_pointers() {
   while (describes_loop(*first)) first = first->following();
   Cloner cloner;
   const auto reload = [&](const auto& self, Value* pointer) -> void {
-    if (cloner[pointer] != pointer || !memory().targets(pointer).intersects(moved | moved_later))
+    if (cloner[pointer] != pointer || !memory().targets(pointer).intersects(moved | moved_later_))
       return;
     const Op* op = pointer->op;
     if (!op || !(op->is_address() || op->is(OpKind::Cast) ||
@@ -272,10 +327,12 @@ void Replay::reload_vector_pointers() {
 }
 
 void Replay::check_stored_pointers() const {
-  const PlaceSet moved = elements_of(written_ | reshaped_shadows_ | written_later_);
+  const PlaceSet moved = elements_of(written_ | reshaped_shadows_) | moved_later_;
   for (const unsigned id : slice_.reads()) {
     const Place& place = memory()[id];
-    if (!place.type || !place.type->is_pointer() || is_inside(id)) continue;
+    if (!place.type || !place.type->is_pointer() || is_inside(id) ||
+        is_empty_between_iterations(place))
+      continue;
     for (const unsigned target : place.targets) {
       if (!moved.test(target) && !(written_.test(id) && is_inside(target))) continue;
       throw InputError(
@@ -293,7 +350,8 @@ LoopState Replay::state_of(const PlaceSet& places, const Builder& where) const {
   LoopState state(program_, entry_, memory(), places, where, loop_);
   // A thread would copy the others' elements along with its own.
   for (const Op* outer = loop_around(loop_); outer; outer = loop_around(*outer))
-    if (Op* hint = hint_of(*outer, Hint::Parallel); hint && !shared_among(state.covered(), *outer, memory()).empty())
+    if (Op* hint = hint_of(*outer, Hint::Parallel);
+        hint && !shared_among(state.covered(), *outer, memory()).empty())
       hint->text = on_one_thread;
   for (const unsigned id : places) {
     const Place& place = memory()[id];

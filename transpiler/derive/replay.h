@@ -47,6 +47,7 @@ class Replay {
  private:
   Replay(Program& program, const Entry& entry, Op& loop, bool is_prepared);
   void find_writes();
+  void put_off_destructors();
   void keep_memory_alive();
   void put_off_release(Op& release) const;
   void reload_vector_pointers();
@@ -61,6 +62,7 @@ class Replay {
   Timeline timeline_;
   ReplaySlice slice_;
   PlaceSet written_, reshaped_shadows_, written_later_;
+  PlaceSet moved_later_;  // The elements of vectors that are reshaped after the loop.
 };
 
 /// A block that runs when the backward sweep comes to this place.

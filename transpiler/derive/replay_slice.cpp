@@ -1,8 +1,39 @@
 #include "transpiler/derive/replay_slice.h"
 
+#include "transpiler/analysis/messages.h"
 #include "transpiler/ir/hints.h"
 
 namespace adjoin {
+
+namespace {
+
+/// All ranks replay the same steps, so each waits for the others' calls.
+bool involves_other_ranks(const Op& op) {
+  if (!op.is(OpKind::Opaque) || op.is_pure()) return false;
+  const llvm::StringRef name = op.external->name;
+  return op.external->header == mpi_header ||
+         (calls_mpi(op) && !name.contains("MPI_File") && !name.ends_with("Wtime") &&
+          !name.ends_with("Abort"));
+}
+
+void check_sender(const Op& call) {
+  constexpr std::int64_t any_source = -1;
+  static const std::map<std::string, std::size_t> source_operands = {
+      {"receive", 3},   {"start_receive", 3}, {"await_any_tag", 0}, {"MPI_Recv", 3},
+      {"MPI_Irecv", 3}, {"MPI_Probe", 0},     {"MPI_Sendrecv", 8}};
+  const std::string& name = call.external->name;
+  const auto source = source_operands.find(name);
+  const bool polls =
+      llvm::any_of(std::array{"Iprobe", "Test", "Waitany", "Waitsome"},
+                   [&](const char* part) { return llvm::StringRef(name).contains(part); });
+  if (polls ||
+      (source != source_operands.end() && call.operand(source->second)->is_constant(any_source))) {
+    throw InputError(call.location, "a replay of this loop might get its messages in another order",
+                     {{nullptr, "name each receive's source, and wait for it"}});
+  }
+}
+
+}  // namespace
 
 bool is_repeatable(const Op& opaque) {
   const External& external = *opaque.external;
@@ -31,6 +62,18 @@ ReplaySlice::ReplaySlice(const Op& loop, const EffectAnalysis& effects)
 }
 
 Effects ReplaySlice::effects_of(const Op& op) const {
+  Effects effects = touched_by(op);
+  // What lies behind a library's handle is the library's to keep in order.
+  for (const unsigned id : effects.reads | effects.writes) {
+    if (const Type* type = effects_.points_to()[id].type; !type || !type->is_library_secret)
+      continue;
+    effects.reads.reset(id);
+    effects.writes.reset(id);
+  }
+  return effects;
+}
+
+Effects ReplaySlice::touched_by(const Op& op) const {
   Effects effects;
   if (op.is(OpKind::Opaque) && !op.is_pure() && (op.external->rule || op.external->adjoint)) {
     for (const auto& [operand, type] : llvm::zip(op.operands(), op.external->operand_types)) {
@@ -46,7 +89,9 @@ Effects ReplaySlice::effects_of(const Op& op) const {
   effects = effects_.of(op);
   // A library's object is only assumed to lead to such memory, unless it lies there itself.
   for (const unsigned id :
-       op.is(OpKind::Opaque) && op.external->is_repeatable ? PlaceSet(effects.reads) : PlaceSet()) {
+       op.is(OpKind::Opaque) && (op.external->is_repeatable || involves_other_ranks(op))
+           ? PlaceSet(effects.reads)
+           : PlaceSet()) {
     const auto is_given = [&](const Value* operand) {
       return effects_.points_to().targets(operand).test(id);
     };
@@ -65,10 +110,7 @@ bool ReplaySlice::is_root(const Op& op) const {
   if (op.is_pure() || op.is_read() || op.is_allocation()) return false;
   bool has_derivative = false;
   walk(const_cast<Op&>(op), [&](Op& inner) { has_derivative |= inner.linear || inner.shadow; });
-  // Another process may be waiting for what a library's function sends.
-  if (has_derivative ||
-      (op.is(OpKind::Opaque) && op.external->rule && op.external->rule->in_library))
-    return true;
+  if (has_derivative || involves_other_ranks(op)) return true;
   if (op.is(OpKind::Guard) || op.is(OpKind::Unguard))
     return effects_.points_to().owned(op.operand(0)).intersects(reads_);
   return effects_of(op).writes.intersects(reads_);
@@ -113,6 +155,7 @@ void ReplaySlice::check_repeatable(const Op& op) const {
                      {{nullptr, "write the recursion as a loop, or give the function a rule"}});
   }
   const auto check = [&](Op& each) {
+    if (involves_other_ranks(each)) return check_sender(each);
     if (!each.is(OpKind::Opaque) || is_repeatable(each)) return;
     throw InputError(
         each.location,

@@ -20,6 +20,7 @@ class ReplaySlice {
   const PlaceSet& reads() const { return reads_; }
 
  private:
+  Effects touched_by(const Op& op) const;
   bool is_root(const Op& op) const;
   void keep(const Op& op);
   void need(const Value* value);

@@ -139,9 +139,12 @@ class Transposer {
   /// `builder` may be in `region` itself, after the operations that it has now.
   void transpose(const Region& region, Builder builder) {
     const std::vector<Op*> ops = region.snapshot();
+    std::vector<Op*> last;
     for (Op* op : llvm::reverse(ops)) {
       builder.location = op->location;
-      if (op->deferred) {
+      if (op->deferred && op->text == at_the_end) {
+        last.insert(last.begin(), op);
+      } else if (op->deferred) {
         move_into_backward_sweep(*op, builder);
       } else if (op->linear) {
         transpose_linear(*op, builder);
@@ -165,6 +168,7 @@ class Transposer {
         builder.make(OpKind::VectorUndo, {recall(builder, op->operand(0)), pending_tape()});
       }
     }
+    for (Op* block : last) move_into_backward_sweep(*block, builder);
   }
 
   void move_into_backward_sweep(Op& op, const Builder& b) {

@@ -11,6 +11,9 @@ namespace adjoin {
 /// sweep.
 using BackwardFunctions = std::map<const Function*, Function*>;
 
+/// The `text` of a deferred block that follows the whole backward sweep of its region.
+constexpr std::string_view at_the_end = "last";
+
 /// Runs the linear half of the program backwards, turning tangents into adjoints.
 ///   d_y = d_x * a   becomes   d_x += d_y * a
 /// The root gains a backward sweep after its forward one. A loop, branch or call and its twin in

@@ -22,6 +22,7 @@ class HiddenMacros {
       auto* name = const_cast<clang::IdentifierInfo*>(entry.first);
       clang::MacroInfo* macro = preprocessor.getMacroInfo(name);
       if (macro && !name->getName().starts_with("_") && !name->getName().starts_with("ADJOIN_") &&
+          !name->getName().starts_with("EIGEN_") &&
           !sources.isInSystemHeader(macro->getDefinitionLoc()) &&
           (library.isInvalid() || sources.getFileID(macro->getDefinitionLoc()) != library))
         hidden_.emplace_back(name, macro);
@@ -41,15 +42,22 @@ class HiddenMacros {
   std::vector<std::pair<clang::IdentifierInfo*, clang::MacroInfo*>> hidden_;
 };
 
+/// Defines the second macro once the first is. Given one name, it keeps that undefined.
 class DefineAfter : public clang::PPCallbacks {
  public:
   DefineAfter(clang::Preprocessor& preprocessor, llvm::ArrayRef<clang::IdentifierInfo*> names)
       : preprocessor_(preprocessor), first_(names.front()), second_(names.back()) {}
 
   void MacroDefined(const clang::Token& name, const clang::MacroDirective* /*macro*/) override {
-    if (name.getIdentifierInfo() == first_)
-      preprocessor_.appendDefMacroDirective(second_,
-                                            preprocessor_.AllocateMacroInfo(name.getLocation()));
+    if (name.getIdentifierInfo() != first_) return;
+    if (second_ == first_) {
+      preprocessor_.appendMacroDirective(first_, new (preprocessor_.getPreprocessorAllocator())
+                                                     clang::UndefMacroDirective(name.getEndLoc()));
+      return;
+    }
+    clang::MacroInfo* macro = preprocessor_.AllocateMacroInfo(name.getLocation());
+    macro->setDefinitionEndLoc(name.getLocation());
+    preprocessor_.appendDefMacroDirective(second_, macro);
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include "transpiler/frontend/source_locations.h"
 #include "transpiler/frontend/type_lowering.h"
+#include "transpiler/frontend/user_code.h"
 
 namespace adjoin {
 namespace {
@@ -201,7 +202,8 @@ const Type* TypeLowering::entry_of(const CXXRecordDecl& map) {
   const Type* key = lower(type_argument(map));
   const Type* value = lower(type_argument(map, 1));
   const Type* entry = lower(alias->getUnderlyingType());
-  const bool is_usable = entry->is_record() && !entry->is_mirror && value->cleans_itself &&
+  const bool is_usable = !lifetime_uses_globals(alias->getUnderlyingType()) && entry->is_record() &&
+                         !entry->is_mirror && value->cleans_itself &&
                          !contains(value, Type::Kind::Opaque) && value->virtual_tables.empty() &&
                          (key->is_float() || !reaches_floats(key)) && reaches_floats(entry);
   return is_usable ? entry : nullptr;

@@ -7,6 +7,7 @@
 #include "transpiler/frontend/bookkeeping.h"
 #include "transpiler/frontend/cuda_library.h"
 #include "transpiler/frontend/lowering.h"
+#include "transpiler/frontend/user_code.h"
 
 namespace adjoin {
 namespace {
@@ -66,7 +67,8 @@ bool may_call_back(QualType type) {
   type = type.getNonReferenceType();
   const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl();
   return type->isFunctionPointerType() || type->isFunctionType() ||
-         (record && (!in_library(record) || is_std(record, "function")));
+         (record &&
+          (!in_library(record) || is_std(record, "function") || lifetime_uses_globals(type)));
 }
 
 /// Whether a library function works on a type that is opaque. One that only passes such a thing on,
@@ -81,7 +83,8 @@ bool is_closed_to(const FunctionDecl* callee, TypeLowering& types) {
   const Type* owner = has_object(callee) ? types.lower(method->getThisType())->element : nullptr;
   if ((owner && owner->is_record()) ||
       (callee->getIdentifier() &&
-       is_one_of(callee->getName(), {"make_unique", "make_pair", "get", "construct_at"})))
+       is_one_of(callee->getName(),
+                 {"make_unique", "make_pair", "get", "__get", "__move_get", "construct_at"})))
     return false;
   return is_opaque(callee->getReturnType()) ||
          (has_object(callee) && is_opaque(method->getThisType())) ||
@@ -377,10 +380,13 @@ Value* FunctionLowering::opaque_call(const CallSite& whole, const InputError* fa
          (external->rule || is_device_math(callee) ||
           (builtin != 0 && unit_.context.BuiltinInfo.isConst(builtin))));
     const bool reports = only_reports(callee, callee->getNameAsString());
-    const bool calls_back = !reports && llvm::any_of(site.arguments, [](const Expr* e) {
-      return may_call_back(e->getType());
-    });
     const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+    const bool calls_back =
+        !reports &&
+        (llvm::any_of(site.arguments, [](const Expr* e) { return may_call_back(e->getType()); }) ||
+         (has_object(callee) && !method->isConst() &&
+          lifetime_uses_globals(method->getFunctionObjectParameterType())) ||
+         (!result->isReferenceType() && lifetime_uses_globals(result)));
     external->inactive |= reports || is_classification(name);
     external->reach =
         is_function_of_numbers ? External::Reach::Nothing

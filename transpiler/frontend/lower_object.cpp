@@ -3,6 +3,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "transpiler/frontend/lowering.h"
+#include "transpiler/frontend/user_code.h"
 
 namespace adjoin {
 namespace {
@@ -28,7 +29,6 @@ bool is_quiet_to_destroy(clang::QualType type) {
 }
 
 Op* opaque_statement(const Builder& builder, External external, llvm::ArrayRef<Value*> operands) {
-  external.reach = External::Reach::Arguments;
   external.throws = false;
   Op* op = builder.make(OpKind::Opaque, operands);
   op->external = std::make_shared<External>(std::move(external));
@@ -285,7 +285,9 @@ void FunctionLowering::destroy(Value* object, QualType type) {
                       ? "$*0." + lowered->name + "::" + destructor->getNameAsString() + "()"
                       : "std::destroy_at($0)";
   external.operand_types = {pointer_to(lowered)};
-  external.inactive = in_library(record);
+  const bool uses_globals = lifetime_uses_globals(type);
+  external.reach = uses_globals ? External::Reach::Anything : External::Reach::Arguments;
+  external.inactive = in_library(record) && !uses_globals;
   external.destructor =
       is_quiet_to_destroy(type) ? External::Destructor::Deferrable : External::Destructor::Prompt;
   external.name = destructor->getNameAsString();

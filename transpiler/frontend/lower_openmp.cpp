@@ -51,7 +51,8 @@ class OpenMpLowering {
     }
     if (!is_whole_team_ || (needs_whole_team(s) && !isa<Expr, clang::DeclStmt>(s)))
       return std::nullopt;
-    if (const auto* call = dyn_cast<clang::CallExpr>(s); call && call->getDirectCallee() && is_about_lock(*call->getDirectCallee()))
+    if (const auto* call = dyn_cast<clang::CallExpr>(s);
+        call && call->getDirectCallee() && is_about_lock(*call->getDirectCallee()))
       f_.refuse(s, "a lock beside a team's barriers; put it in braces with what it guards");
     if (needs_whole_team(s) && (mentions(s, team_->per_thread()) || asks_about_threads(s)))
       f_.refuse(s, "a call that shares out work, and also depends on its thread");
@@ -214,23 +215,25 @@ class OpenMpLowering {
         privatize(listed, own, nullptr, for_team && is_per_thread(listed));
   }
 
-  /// Returns whether one of them is an array or an object that the directive may change.
+  /// Returns whether the directive may change one of them.
   bool copy_first_values(const OMPExecutableDirective& d, bool for_team) {
     const Variables changed = changed_by(d.getRawStmt());
     Variables last;
     for (const auto* clause : d.getClausesOfKind<clang::OMPLastprivateClause>())
       for (const Expr* listed : clause->varlist()) last.insert(base_variable(listed));
-    bool has_objects = false;
+    const bool for_loop = requested_ && isa<clang::OMPLoopDirective>(d);
+    bool has_changes = false;
     for (const auto* clause : d.getClausesOfKind<clang::OMPFirstprivateClause>()) {
       for (const auto& [listed, own, source] :
            llvm::zip(clause->varlist(), clause->private_copies(), clause->inits())) {
         if (!changed.contains(base_variable(listed)) || last.contains(base_variable(listed)))
           continue;
-        has_objects |= !listed->getType()->isScalarType();
-        privatize(listed, own, source, for_team && is_per_thread(listed));
+        has_changes = true;
+        if (for_loop) count_threads();
+        privatize(listed, own, source, for_loop || (for_team && is_per_thread(listed)));
       }
     }
-    return has_objects;
+    return has_changes;
   }
 
   /// A thread's share of a sum is its own, so the additions may go straight to the original.
@@ -328,7 +331,8 @@ class OpenMpLowering {
     bool is_serial = d.hasClausesOfKind<clang::OMPLastprivateClause>() ||
                      d.hasClausesOfKind<clang::OMPLinearClause>();
     is_whole_team_ = false;
-    is_serial |= copy_first_values(d, false);
+    const bool has_own_copies = copy_first_values(d, false);
+    is_serial |= has_own_copies && !requested_;
 
     // One running value gives what the threads' own would, and is what the analyses know as a sum.
     std::vector<std::pair<Value*, Value*>> reductions;
@@ -353,7 +357,8 @@ class OpenMpLowering {
     Variables own = team_ ? team_->per_thread() : Variables();
     for (const auto* clause : d.getClausesOfKind<clang::OMPPrivateClause>())
       for (const Expr* listed : clause->varlist()) own.erase(base_variable(listed));
-    const bool depends_on_thread = mentions(loop, own) || (requested_ && asks_about_threads(loop));
+    const bool depends_on_thread =
+        mentions(loop, own) || (requested_ && (has_own_copies || asks_about_threads(loop)));
     if (rising && !d.hasClausesOfKind<clang::OMPLastprivateClause>())
       share_iterations(d, *rising, depends_on_thread, is_serial);
     else
@@ -380,18 +385,16 @@ class OpenMpLowering {
         is_serial |= llvm::any_of(clause->varlist(),
                                   [](const Expr* e) { return !e->getType()->isScalarType(); });
       FunctionLowering::HintedLoop hint{Hint::Parallel, requested_ ? requested_ : zero(int_type()),
-                                        is_serial || depends_on_thread ? nullptr : loop,
-                                        b().location, schedule_of(d, f_.unit_.context)};
+                                        is_serial ? nullptr : loop, b().location,
+                                        schedule_of(d, f_.unit_.context)};
       const llvm::SaveAndRestore pending(f_.hinted_, &hint);
       f_.statement(loop);
     };
-    if (!depends_on_thread) return lower();
-    for_each_thread(
-        [&] {
-          f_.within(*b().make_if(b().binary(OpKind::Eq, thread, zero(int_type())))->regions[0],
-                    lower);
-        },
-        false);
+    if (depends_on_thread)
+      f_.refuse(loop,
+                "a shared loop that depends on its thread, unless it counts up by one and has no "
+                "'lastprivate'");
+    lower();
   }
 
   void share_iterations(const clang::OMPLoopDirective& d, const RisingLoop& rising,
@@ -417,10 +420,30 @@ class OpenMpLowering {
       });
     };
     if (!depends_on_thread) return iterate(low, high, !is_serial);
+    // Which thread gets which iteration now shows in the result.
+    const auto* schedule = d.getSingleClause<clang::OMPScheduleClause>();
+    const bool is_cyclic = schedule && schedule->getScheduleKind() == clang::OMPC_SCHEDULE_static &&
+                           schedule->getChunkSize();
+    Value* chunk = is_cyclic ? b().cast(clause_value(schedule->getChunkSize()), type) : nullptr;
     for_each_thread(
         [&] {
-          const auto [from, to] = share_of(b(), low, high, thread, team_size);
-          iterate(from, to, false);
+          if (!chunk) {
+            const auto [from, to] = share_of(b(), low, high, thread, team_size);
+            return iterate(from, to, false);
+          }
+          Value* stride = b().mul(chunk, b().cast(team_size, type));
+          Value* first = b().add(low, b().mul(chunk, b().cast(thread, type)));
+          Value* rounds = b().binary(
+              OpKind::Div, b().add(b().trip_count(first, high), b().sub(stride, constant(type, 1))),
+              stride);
+          const Op* round = b().make_for(zero(type), rounds, "round");
+          f_.within(round->body(), [&] {
+            Value* from = b().add(first, b().mul(round->body().argument(0), stride));
+            iterate(from,
+                    b().select(b().binary(OpKind::Lt, chunk, b().sub(high, from)),
+                               b().add(from, chunk), high),
+                    false);
+          });
         },
         !is_serial);
   }

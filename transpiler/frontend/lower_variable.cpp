@@ -3,6 +3,7 @@
 
 #include "transpiler/frontend/lowering.h"
 #include "transpiler/frontend/static_locals.h"
+#include "transpiler/frontend/user_code.h"
 
 namespace adjoin {
 namespace {
@@ -106,7 +107,7 @@ bool FunctionLowering::declare_static(const clang::VarDecl& variable) {
     return false;
 
   const StaticUse use = is_on_host() ? use_of(variable, *declaration_.getBody()) : StaticUse::State;
-  if (use == StaticUse::Workspace && !may_escape) {
+  if (use == StaticUse::Workspace && !may_escape && !may_be_reentered(declaration_)) {
     Value* object = type->size > largest_on_stack ? b_.array(type, constant(int_type(), 1), name)
                                                   : b_.local(type, name);
     variables_[&variable] = object;

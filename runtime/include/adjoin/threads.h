@@ -28,8 +28,8 @@ static inline int count(int requested = 0) {
 template <class Index>
 Index start_of(int part, int parts, Same<Index> low, Same<Index> high, long least = 1) {
   const long total = high > low ? static_cast<long>(high - low) : 0;
-  const long even = (total + parts - 1) / parts;
-  const long done = part * (even > least ? even : least);
+  const long even = total / parts, over = total % parts;
+  const long done = even < least ? part * least : part * even + (part < over ? part : over);
   return static_cast<Index>(low + static_cast<Index>(done < total ? done : total));
 }
 

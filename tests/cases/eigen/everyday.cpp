@@ -27,6 +27,7 @@ double broadcast(const double* x, int) {
   MatrixXd a = Eigen::Map<const MatrixXd>(x, 2, 3);
   a.rowwise() -= a.colwise().mean().eval();
   a.array().colwise() *= a.rowwise().norm().array().eval();
+  a += 0.1 * a.col(0).eval() * a.row(1).eval();
   Eigen::Index row = 0, column = 0;
   const double most = a.maxCoeff(&row, &column);
   return most * a(1 - row, column) + (a * a.row(0).asDiagonal()).cwiseAbs().sum() +

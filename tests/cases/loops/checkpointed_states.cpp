@@ -86,9 +86,24 @@ double noisy(const double* x, int) {
   return price * noise(generator);
 }
 
+double one_after_another(const double* x, int n) {
+  Field u(x, x + n), next(n);
+  double total = 0;
+  for (int round = 0; round < 2; ++round) {
+    ADJOIN_CHECKPOINT(2)
+    for (int step = 0; step < 3; ++step) {
+      diffuse(u.data(), next.data(), n, 0.2);
+      u.swap(next);
+    }
+    ADJOIN_CHECKPOINT(2)
+    for (int i = 0; i < n; ++i) total = std::sin(total + u[i]);
+  }
+  return total;
+}
+
 double f(const double* x, int n) {
   return swapped_vectors(x, n) + swapped_pointers(x, n) + growing_state(x, n) + nested_loops(x, n) +
-         noisy(x, n);
+         noisy(x, n) + one_after_another(x, n);
 }
 
 const Points points = {{.x = {0.7, -0.4, 1.3, 0.9, 0.5, -0.8}}};

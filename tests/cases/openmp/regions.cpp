@@ -67,6 +67,19 @@ double orphaned(const double* x, int n) {
   return most * v[1];
 }
 
-double f(const double* x, int n) { return partial_sums(x, n) + by_thread(x, n) + orphaned(x, n); }
+// What a thread keeps from one iteration to the next depends on the schedule.
+double running_values(const double* x, int n) {
+  double y[18], running = x[0];
+  std::vector<double> work(2, 0.5);
+#pragma omp parallel for firstprivate(running) num_threads(4)
+  for (int i = 0; i < 18; ++i) y[i] = running = std::sin(running + x[i % n]);
+#pragma omp parallel for firstprivate(work) schedule(static, 2) num_threads(4)
+  for (int i = 0; i < 17; ++i) y[i] += work[i % 2] *= y[i];
+  return y[4] * y[9] + y[16] * y[17];
+}
+
+double f(const double* x, int n) {
+  return partial_sums(x, n) + by_thread(x, n) + orphaned(x, n) + running_values(x, n);
+}
 
 const Points points = {{.x = {0.7, -0.4, 1.3, 0.9, 0.5, -0.8}}};

@@ -1,0 +1,13 @@
+// What the user's functions may do, as far as their text shows.
+#pragma once
+
+#include <clang/AST/Decl.h>
+
+namespace adjoin {
+
+/// Whether the library may use the user's globals when it makes, copies or destroys a `type`.
+bool lifetime_uses_globals(clang::QualType type);
+/// Whether `function` may be called again while it runs.
+bool may_be_reentered(const clang::FunctionDecl& function);
+
+}  // namespace adjoin
