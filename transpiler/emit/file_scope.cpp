@@ -2,6 +2,8 @@
 
 #include "transpiler/emit/names.h"
 
+#include <algorithm>
+
 namespace adjoin {
 
 namespace {
@@ -9,6 +11,14 @@ namespace {
 bool holds_by_value(const Type* type, const Type* part) {
   type = without_extents(type);
   return type == part || (wraps_array(type) && holds_by_value(type->fields[0].type, part));
+}
+
+/// The input may be an earlier output, which already has this text about the same class.
+std::string only_once(const std::string& prefix, const VirtualTable& table,
+                      const std::string& text) {
+  std::string guard = prefix + table.symbol;
+  std::ranges::replace(guard, '$', '_');
+  return "#ifndef " + guard + "\n#define " + guard + "\n" + text + "#endif\n";
 }
 
 }  // namespace
@@ -76,15 +86,19 @@ void FileScope::require_virtual_tables(const Type* type) {
       headers.insert("adjoin/dispatch.h");
       accessors_ +=
           "// Objects that are built member by member get the compiler's own virtual table.\n" +
-          table.keeper + "extern const void* const " + name + "[] __asm__(\"" + table.symbol +
-          "\");\n";
+          only_once("ADJOIN_DETAIL_KEEPS", table, table.keeper) + "extern const void* const " +
+          name + "[] __asm__(\"" + table.symbol + "\");\n";
     }
     if (table.offset != 0) require_size(type);
     steps += "set_virtual_table(object, " + std::to_string(table.offset) + ", " + name + " + " +
              std::to_string(table.entry) + ");\n";
   }
-  accessors_ += "template <>\nstruct adjoin::VirtualTables<" + type->name +
-                "> {\nstatic void install(void* object) {\n" + steps + "}\n};\n\n";
+  const std::string installer = "template <>\nstruct adjoin::VirtualTables<" + type->name +
+                                "> {\nstatic void install(void* object) {\n" + steps + "}\n};\n";
+  accessors_ += (type->is_mirror ? installer
+                                 : only_once("ADJOIN_DETAIL_INSTALLS", type->virtual_tables.front(),
+                                             installer)) +
+                "\n";
 }
 
 std::string FileScope::member_pointer(const Type* record, const Field& field) {

@@ -19,7 +19,7 @@ double f(const double* x, int n) {
   std::vector<std::vector<double>> rows(2, std::vector<double>(x, x + n)), none;
   rows[1][0] = 0.5;
   return products(x, rows, n, 3, 2) + products(x, none, n - 3, 2, 2) +
-         products(x, none, n, n - 3, -n);
+         products(x, none, n, n - 3, n * n - 10);
 }
 
 const Points points = {{{0.5, -0.75, 0.3}}};
