@@ -92,7 +92,9 @@ class Case:
         self.threads = ["-fopenmp"] if "-fopenmp" in links else []
         self.flags += self.threads
         chosen = re.search(r"// builds: (.+)", self.text)
-        others = ["gcc", "clang", "unoptimized"] + ([] if links or "harness.h" not in self.text else ["twice"])
+        others = ["gcc", "clang", "unoptimized"] + (
+            [] if links or "harness.h" not in self.text else ["twice"]
+        )
         if "ADJOIN_ALL_BUILDS" not in os.environ:
             others = [others[zlib.crc32(source.name.encode()) % len(others)]]
         usual = ["sanitized", *others] + (["threads"] if self.threads else [])

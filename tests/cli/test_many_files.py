@@ -31,8 +31,12 @@ class Program(FolderTest):
         self.assertNotIn("log.cpp", self.read("out.d"))
 
     def test_a_header_gives_each_source_its_own_constant(self) -> None:
-        self.write("k.h", "const double k = K;\nstatic inline double times(double x) { return k * x; }")
-        self.write("g.cpp", '#define K 5\n#include "k.h"\ndouble g(double x) { return k * times(x); }')
+        self.write(
+            "k.h", "const double k = K;\nstatic inline double times(double x) { return k * x; }"
+        )
+        self.write(
+            "g.cpp", '#define K 5\n#include "k.h"\ndouble g(double x) { return k * times(x); }'
+        )
         self.write("in.cpp", '#define K 3\n#include "k.h"\n' + GRADIENT + expecting(100))
         self.adjoin("in.cpp", "-o", "out.cpp", "--with", "g.cpp")
         self.compile_and_run("out.cpp", "g.cpp")
@@ -75,7 +79,9 @@ class Database(FolderTest):
         self.adjoin("real.cpp", "-o", "real.adjoin.cpp")
         self.database(["in.cpp"], ["mock.cpp"], ["real.adjoin.cpp"])
         printed = self.adjoin("in.cpp", "-o", "out.cpp", "-p", "my build", status=1)
-        self.assertRegex(printed, r"in.cpp:2:8: error: 'g' is defined in both .*mock.cpp and .*real.cpp")
+        self.assertRegex(
+            printed, r"in.cpp:2:8: error: 'g' is defined in both .*mock.cpp and .*real.cpp"
+        )
         self.adjoin("in.cpp", "-o", "out.cpp", "-p", "my build", "--with", "real.cpp")
         self.compile_and_run("out.cpp", "real.cpp")
 
@@ -90,7 +96,9 @@ class Refusals(FolderTest):
         self.assertFalse((self.folder / "out.cpp").exists())
 
     def test_no_source_defines_it(self) -> None:
-        self.check("static double g(double x) { return x; }", r"in.cpp:3:\d+: error: .*'g'", "--with")
+        self.check(
+            "static double g(double x) { return x; }", r"in.cpp:3:\d+: error: .*'g'", "--with"
+        )
 
     def test_an_error_in_the_other_source(self) -> None:
         self.check("double g(double x) { return y; }", r"g.cpp:1:29: error: use of undeclared")
@@ -115,18 +123,18 @@ class Refusals(FolderTest):
         self.check(
             "struct S { double k; };\ndouble g(const S* s, double x) { return s->k * x; }",
             r"g.cpp:2:\d+: error: .*only this source defines",
-            text=GRADIENT.replace("double g(", "struct S; extern S* s; double g(const S*, ").replace(
-                "g(x)", "g(s, x)"
-            ),
+            text=GRADIENT.replace(
+                "double g(", "struct S; extern S* s; double g(const S*, "
+            ).replace("g(x)", "g(s, x)"),
         )
 
     def test_a_class_with_two_definitions(self) -> None:
         self.check(
             "struct S { double b, a; };\ndouble g(S s) { return s.a; }",
             r"g.cpp:2:8: error: the sources do not agree",
-            text=GRADIENT.replace("double g(double x)", "struct S { double a, b; }; double g(S)").replace(
-                "g(x)", "g({x, 1})"
-            ),
+            text=GRADIENT.replace(
+                "double g(double x)", "struct S { double a, b; }; double g(S)"
+            ).replace("g(x)", "g({x, 1})"),
         )
 
     def test_a_rule_for_the_library_that_one_source_lacks(self) -> None:

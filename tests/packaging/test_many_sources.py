@@ -67,7 +67,9 @@ class ManySources(FolderTest):
     def test_an_edit_regenerates_what_depends_on_it(self) -> None:
         for name, text in PROJECT.items():
             self.write(f"my project/{name}", text)
-        self.execute("cmake", "-Smy project", "-Bmy build", "-GNinja", f"-DCMAKE_PREFIX_PATH={BUILD}")
+        self.execute(
+            "cmake", "-Smy project", "-Bmy build", "-GNinja", f"-DCMAKE_PREFIX_PATH={BUILD}"
+        )
         self.build({"main.cpp", "model.cpp"}, "3 14")
 
         self.write("my project/log.cpp", "void log_value(double) {}  // Edited.\n")
