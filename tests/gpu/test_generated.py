@@ -138,7 +138,9 @@ class Generated(FolderTest):
                 }}"""
         self.write("first_input.cu", first)
         self.adjoin("first_input.cu", "-o", "first.cu", "--", *INCLUDES)
-        self.run_on_cpu(self.differentiate(f"{second} int main() {{ {checks} return modes::finish(); }}"))
+        self.run_on_cpu(
+            self.differentiate(f"{second} int main() {{ {checks} return modes::finish(); }}")
+        )
 
     def test_patterns_build_for_both_architectures_without_spills(self) -> None:
         codes = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in (80, 90)]

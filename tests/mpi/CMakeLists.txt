@@ -19,7 +19,7 @@ foreach(program derivatives contracts)
 endforeach()
 
 if(Python3_FOUND)
-  add_test(NAME mpi.refusals COMMAND Python3::Interpreter -B -m unittest mpi/test_refusals.py
+  add_test(NAME mpi.refusals COMMAND Python3::Interpreter -B -m unittest mpi/test_mpi_refusals.py
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tests")
   get_target_property(includes MPI::MPI_CXX INTERFACE_INCLUDE_DIRECTORIES)
   list(JOIN includes ":" includes)

@@ -138,7 +138,7 @@ void Activity::check() const {
   for (const Op* op : ops_) check_other_ranks(*op);
   // Opaque code makes everything that it is given seem to hold a derivative, integers included.
   std::vector<const Op*> ops = ops_;
-  std::ranges::stable_partition(ops, [](const Op* op) {
+  std::stable_partition(ops.begin(), ops.end(), [](const Op* op) {
     return !op->is_access() || op->operand(0)->pointee()->is_real() ||
            op->operand(0)->pointee()->is_pointer();
   });

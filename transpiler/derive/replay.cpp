@@ -1,6 +1,8 @@
 #include "transpiler/derive/replay.h"
 
 #include <llvm/ADT/SetVector.h>
+
+#include <utility>
 #include "transpiler/analysis/messages.h"
 #include "transpiler/derive/shadow_objects.h"
 #include "transpiler/derive/transpose.h"
@@ -209,7 +211,14 @@ void Replay::put_off_destructors() {
   const Builder last = deferred_block(Builder(scope_));
   last.region().parent->text = at_the_end;
   for (Op* op : llvm::reverse(ending)) op->move_before(last.position());
-  walk(last.region(), [](Op& op) { op.shadow = false; });
+  // By then the backward sweep has taken back whatever a shadow held.
+  std::vector<Op*> too_late;
+  walk(last.region(), [&](Op& op) {
+    if (!std::exchange(op.shadow, false) || !op.results.empty() || !op.regions.empty()) return;
+    const Op* base = base_of(op.operand(0))->op;
+    if (!base || !base->is_allocation()) too_late.push_back(&op);
+  });
+  for (Op* op : too_late) op->erase();
 }
 
 void Replay::keep_memory_alive() {

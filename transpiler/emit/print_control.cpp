@@ -27,7 +27,10 @@ std::string controlled(const std::string& head, const std::vector<std::string>& 
 bool may_fail(const Op& loop) {
   bool found = false;
   walk(loop.body(), [&](Op& op) {
-    found |= op.cache || op.kept || llvm::any_of(op.operands(), [](const Value* v) { return v->type->is_pointer() && v->pointee() == tape_type(); });
+    found |= op.is(OpKind::Opaque) && op.external->header == "adjoin/fixed_point.h";
+    found |= op.cache || op.kept || llvm::any_of(op.operands(), [](const Value* v) {
+               return v->type->is_pointer() && v->pointee() == tape_type();
+             });
   });
   return found;
 }
@@ -113,7 +116,8 @@ void FunctionPrinter::start_loop(const Op& loop) {
 
 void FunctionPrinter::print_for(const Op& loop) {
   start_loop(loop);
-  const std::string failure = hint_of(loop, Hint::Parallel) && may_fail(loop) ? names_.take("failure") : "";
+  const std::string failure =
+      hint_of(loop, Hint::Parallel) && may_fail(loop) ? names_.take("failure") : "";
   if (!failure.empty()) {
     context_.file.headers.insert("adjoin/threads.h");
     line("adjoin::threads::Failure " + failure);
@@ -184,7 +188,8 @@ void FunctionPrinter::print_for(const Op& loop) {
     context_.file.has_simd_loops = true;
   }
   if (failure.empty()) return block_.push_back(pragma + controlled("for (" + head + ")", body));
-  block_.push_back(pragma + "for (" + head + ") {\ntry " + braced(body) + " catch (...) {\n" + failure + ".keep();\n}\n}\n");
+  block_.push_back(pragma + "for (" + head + ") {\ntry " + braced(body) + " catch (...) {\n" +
+                   failure + ".keep();\n}\n}\n");
   line(failure + ".rethrow()");
 }
 

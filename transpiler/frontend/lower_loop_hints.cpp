@@ -38,11 +38,13 @@ const Expr* condition_of(const Stmt* loop) {
 }
 
 /// Whether `s` is sure to jump, or to set one of `flags` to a constant.
-bool ends_loop(const Stmt* s, llvm::ArrayRef<Flag> flags, llvm::function_ref<bool(const Stmt*)> leaves) {
+bool ends_loop(const Stmt* s, llvm::ArrayRef<Flag> flags,
+               llvm::function_ref<bool(const Stmt*)> leaves) {
   if (!s) return false;
   if (isa<clang::BreakStmt, clang::ReturnStmt, clang::GotoStmt>(s)) return leaves(s);
   if (isa<clang::CompoundStmt>(s))
-    return llvm::any_of(s->children(), [&](const Stmt* part) { return ends_loop(part, flags, leaves); });
+    return llvm::any_of(s->children(),
+                        [&](const Stmt* part) { return ends_loop(part, flags, leaves); });
   const auto* assignment = dyn_cast<clang::BinaryOperator>(s);
   if (!assignment || assignment->getOpcode() != clang::BO_Assign ||
       !isa<clang::CXXBoolLiteralExpr, clang::IntegerLiteral>(
@@ -97,10 +99,14 @@ Value* FunctionLowering::keep_iterating(const clang::IfStmt& s, Value* condition
   std::optional<bool> forced;
   const auto leaves = [&](const Stmt* jump) {
     const auto* far = dyn_cast<clang::GotoStmt>(jump);
-    const Value* flag = far ? labels_.lookup(far->getLabel()) : isa<clang::BreakStmt>(jump) ? break_flag_ : return_flag_;
+    const Value* flag = far                           ? labels_.lookup(far->getLabel())
+                        : isa<clang::BreakStmt>(jump) ? break_flag_
+                                                      : return_flag_;
     return flag && !defined_inside(flag, hinted_->op);
   };
-  if (const bool ends = ends_loop(s.getThen(), flags, leaves); ends != ends_loop(s.getElse(), flags, leaves)) forced = !ends;
+  if (const bool ends = ends_loop(s.getThen(), flags, leaves);
+      ends != ends_loop(s.getElse(), flags, leaves))
+    forced = !ends;
   if (const llvm::SmallVector<Flag> tested = flags_in(s.getCond());
       tested.size() == 1 && !isa<clang::BinaryOperator>(s.getCond()->IgnoreParenImpCasts()))
     for (const Flag& flag : flags)

@@ -20,7 +20,8 @@ std::string TypeLowering::table_keeper(const clang::CXXRecordDecl& record) const
           constructors.push_back(llvm::cast<clang::CXXConstructorDecl>(instance));
   }
   // One that the input does not use may not compile.
-  std::ranges::stable_partition(constructors, [](const auto* each) { return each->isUsed(); });
+  std::stable_partition(constructors.begin(), constructors.end(),
+                        [](const auto* each) { return each->isUsed(); });
   for (const clang::CXXConstructorDecl* constructor : constructors) {
     if (constructor->isDeleted() || constructor->getAccess() != clang::AS_public ||
         (constructor->isImplicit() && !constructor->isUsed()) ||

@@ -132,7 +132,9 @@ class Planner {
     });
     for (Op* addition : rivals) {
       if (PrivateSum sum{addition, {}, {}};
-          is_own(addition) && !used.intersects(effects_.points_to().accessed(addition->operand(0))) && sum.collect(addition->operand(0), loop))
+          is_own(addition) &&
+          !used.intersects(effects_.points_to().accessed(addition->operand(0))) &&
+          sum.collect(addition->operand(0), loop))
         plan.sums.push_back(sum);
     }
   }
@@ -141,11 +143,13 @@ class Planner {
     std::map<unsigned, std::vector<const Op*>> writes;
     walk_with_callees(loop, [&](Op& op) {
       if (op.callee || op.atomic) return;
-      for (const unsigned id : shared_among(effects_.of_itself(op).writes, loop, effects_.points_to()))
+      for (const unsigned id :
+           shared_among(effects_.of_itself(op).writes, loop, effects_.points_to()))
         if (effects_.points_to()[id].type != tape_type()) writes[id].push_back(&op);
     });
     return llvm::all_of(writes, [&](const auto& entry) {
-      return llvm::all_of(entry.second, [&](const Op* op) { return encloses(&loop, op); }) && touch_distinct_elements(loop, entry.second);
+      return llvm::all_of(entry.second, [&](const Op* op) { return encloses(&loop, op); }) &&
+             touch_distinct_elements(loop, entry.second);
     });
   }
 

@@ -35,7 +35,8 @@ constexpr int record_length = detail::RecordLength;
 /// Takes squared norms for one lane: of this iteration's change, of the one before, of all so far
 /// together, and of the derivative.
 template <class Real>
-void observe(double* record, double tolerance, double change, double previous, double moved, double size) {
+void observe(double* record, double tolerance, double change, double previous, double moved,
+             double size) {
   constexpr double rounding = 4 * std::numeric_limits<Real>::epsilon();
   const auto now = std::sqrt(change);
   const auto scale = std::sqrt(moved > size ? moved : size);

@@ -7,7 +7,7 @@ struct Curve {
 
 double f(double x) {
   const auto member = &Curve::at;  // error: virtual
-  return (Curve().*member)(x);  // error: member
+  return (Curve().*member)(x);     // error: member
 }
 
 ADJOIN_GRADIENT(f, x)

@@ -1,4 +1,5 @@
 // The objects that a checkpointed loop uses outlast its replays, and still end once.
+// builds: sanitized unoptimized
 #include <adjoin/adjoin.h>
 
 #include <cmath>
@@ -14,9 +15,12 @@ struct Force {
   virtual double at(double position) const = 0;
 };
 struct Spring : Force {
-  explicit Spring(double k) : k(k) {}
-  double at(double position) const override { return -k * std::sin(position); }
+  explicit Spring(double k) : k(k), harmonics(2, k * k) {}
+  double at(double position) const override {
+    return -k * std::sin(position) - harmonics[1] * std::sin(2 * position);
+  }
   double k;
+  std::vector<double> harmonics;
 };
 
 double swing(double k) {

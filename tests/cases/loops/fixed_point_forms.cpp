@@ -12,8 +12,8 @@ double breaks_first(const double* x, int) {
   for (int iteration = 0; iteration < 200; ++iteration) {
     const double next = a + b * std::sin(e);
     if (iteration % 4 == 3) {
- if (std::fabs(next - e) < 1e-15) break;
-}
+      if (std::fabs(next - e) < 1e-15) break;
+    }
     e = next;
   }
   return e * e;

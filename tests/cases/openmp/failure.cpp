@@ -1,4 +1,5 @@
 // An error on any thread reaches the derivative's caller.
+// builds: sanitized unoptimized threads
 // link: -fopenmp
 #include <adjoin/adjoin.h>
 

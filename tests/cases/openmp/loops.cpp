@@ -110,7 +110,8 @@ double own_work(const double* x, int n) {
 }
 
 double f(const double* x, int n) {
-  return stencil(x, n) + regression(x, n) + uneven_work(x, n) + clauses(x, n) + checkpointed(x, n) + own_work(x, n);
+  return stencil(x, n) + regression(x, n) + uneven_work(x, n) + clauses(x, n) + checkpointed(x, n) +
+         own_work(x, n);
 }
 
 const Points points = {{.x = {0.7, -0.4, 1.3, 0.9, 0.5, -0.8}}};
