@@ -2,6 +2,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include <stdexcept>
+
 #include "transpiler/analysis/dependence.h"
 #include "transpiler/emit/function_printer.h"
 #include "transpiler/ir/hints.h"
@@ -171,6 +173,8 @@ void FunctionPrinter::print_for(const Op& loop) {
     }
     if (!hint->text.empty()) pragma += " " + hint->text;
     for (const auto& result : loop.results) {
+      // Clang would take the clause, and start each thread's sum uninitialised.
+      if (result->type->is_lanes()) throw std::logic_error("a reduction over lanes");
       const char* extremum = extremum_of(loop, result->index);
       pragma += std::string(" reduction(") + (extremum ? extremum : "+") + " : " +
                 variables_.of(result.get())->name + ")";

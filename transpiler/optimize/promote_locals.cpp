@@ -2,12 +2,15 @@
 
 #include "transpiler/ir/builder.h"
 #include "transpiler/ir/device.h"
+#include "transpiler/ir/threads.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
 namespace {
 
 bool is_direct_access(const Op& user, const Value* local) {
+  // It would become a `reduction`, which OpenMP has only for numbers.
+  if (is_shared_addition(user) && local->pointee()->is_lanes()) return false;
   return user.is_access() && !user.unaligned && kernel_of(user) == kernel_of(*local->op) &&
          !llvm::is_contained(user.operands().drop_front(), local);
 }

@@ -1,5 +1,6 @@
 // Shared loops whose adjoints meet in each way: at neighbours, at one place, at rows, and anywhere.
 // link: -fopenmp
+// builds: gcc threads
 #include <algorithm>
 #include <cmath>
 #include <utility>
