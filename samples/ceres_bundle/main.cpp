@@ -26,6 +26,7 @@ class AdjoinCost : public ceres::SizedCostFunction<residual_size, camera_size, p
  public:
   explicit AdjoinCost(Pixel observed) : observed_(observed) {}
 
+  // NOLINTNEXTLINE(readability-identifier-naming): Ceres names it.
   bool Evaluate(const double* const* blocks, double* residual, double** jacobians) const override {
     if (!jacobians) {
       bundle::reproject(blocks[0], blocks[1], observed_.data(), residual);

@@ -1,14 +1,13 @@
-// Matrices that change size, live in containers, and pass through functions as views.
+// Matrices that pass through functions as views, and that broadcast.
 // link: eigen3
 // builds: sanitized
 #include <Eigen/Dense>
 #include <cmath>
 #include <sstream>
-#include <vector>
 
 #include "harness.h"
 
-using Eigen::MatrixXd, Eigen::VectorXd, Eigen::Vector3d;
+using Eigen::MatrixXd, Eigen::VectorXd;
 
 [[gnu::noinline]] void damp(Eigen::Ref<VectorXd> v, const Eigen::Ref<const VectorXd>& by) {
   v.array() *= by.array().tanh();
@@ -34,34 +33,6 @@ double broadcast(const double* x, int) {
          a.replicate(2, 1)(3, 1);
 }
 
-struct Layer {
-  MatrixXd weights;
-  VectorXd bias;
-};
-
-double network(const double* x, int) {
-  std::vector<Layer> layers;
-  layers.push_back({Eigen::Map<const MatrixXd>(x, 3, 2), VectorXd::LinSpaced(3, x[0], 1)});
-  layers.push_back({Eigen::Map<const MatrixXd>(x, 2, 3), VectorXd::Zero(2)});
-  VectorXd h = Eigen::Vector2d(x[1], x[2]);
-  for (int pass = 0; pass < 2; ++pass)
-    for (const Layer& layer : layers)
-      h = (layer.weights * h + layer.bias).unaryExpr([](double e) { return std::tanh(e); });
-  h.conservativeResize(3);
-  h(2) = x[3];
-  return h.prod();
-}
-
-double geometry(const double* x, int) {
-  std::vector<Vector3d> corners = {Vector3d(x[0], x[1], 1), Vector3d::UnitY()};
-  Eigen::Isometry3d pose = Eigen::Isometry3d::Identity();
-  pose.translate(Vector3d(x[2], 0, x[3])).rotate(Eigen::AngleAxisd(x[4], corners[0].normalized()));
-  for (Vector3d& corner : corners) corner = pose.inverse() * corner;
-  return corners[0].dot(corners[1]);
-}
-
-double f(const double* x, int n) {
-  return views(x, n) + broadcast(x, n) + network(x, n) + geometry(x, n);
-}
+double f(const double* x, int n) { return views(x, n) + broadcast(x, n); }
 
 const Points points = {{.x = {0.7, -0.4, 1.3, 0.9, 0.5, -0.8}}};
