@@ -29,7 +29,7 @@ if(NOT benchmark_FOUND)
   return()
 endif()
 
-foreach(problem logistic mixture particles recurrent wave)
+foreach(problem bundle elastic logistic mixture option particles pendulums recurrent spectral wave)
   list(APPEND primals problems/${problem}.cpp)
   list(APPEND manual_gradients problems/${problem}_manual.cpp)
 endforeach()

@@ -33,7 +33,8 @@ struct Problem {
 };
 
 /// Small sizes are for checking. They are odd, so that vectorised loops run their remainders.
-enum class Size { small, full };
+/// A large problem is a full one with ten times the points, steps or paths.
+enum class Size { small, full, large };
 
 std::vector<Problem> make_problems(Size size);
 
