@@ -43,7 +43,6 @@ MISTAKES = {
     f"ADJOIN_GRADIENT(sum, x[n ^n]) {SUM}": "expected ']'",
     f"^ADJOIN_GRADIENT(g, weight) int v; {G}": "must be followed by",
     f"struct S {{ ^ADJOIN_GRADIENT(g, weight) {G} }};": "namespace scope",
-    "ADJOIN_GRADIENT(same, x) template <class T> T ^d(T, T&);": "not supported yet",
     "ADJOIN_GRADIENT(g, weight) constexpr double ^d(double, double&);": "cannot be 'constexpr'",
     f"ADJOIN_GRADIENT(g, weight) {G} ^ADJOIN_REVERSE(g, weight) {G}": "already has an annotation",
     "ADJOIN_FORWARD_RULE(g, x, return) double ^r(double x, double, double&);": "no visible body",

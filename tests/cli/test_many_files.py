@@ -116,7 +116,7 @@ class Refusals(FolderTest):
             "static double gain = 2;\ndouble g(double x) { return gain * x; }",
             r"g.cpp:2:29: .*'gain'",
             "private to g.cpp",
-            text="static double gain = 3;" + GRADIENT,
+            text="static double gain = 3;\n" + GRADIENT,
         )
 
     def test_a_class_that_only_one_source_defines(self) -> None:

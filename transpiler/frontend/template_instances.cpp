@@ -116,11 +116,15 @@ void for_each_instance(clang::Sema& sema, llvm::ArrayRef<const PlacedAnnotation*
         if (!is_wanted(*instance) || !seen.insert(instance->getCanonicalDecl()).second) continue;
         found = true;
         if (!has_nameable_arguments(sema, *instance)) continue;
-        // Any error now comes with a note on where this instance is used.
+        // Clang's own errors now come with a note on where this instance is used.
         const clang::SourceLocation use = instance->getPointOfInstantiation();
         const clang::Sema::InstantiatingTemplate context(
             sema, use.isValid() ? use : instance->getLocation(), instance);
-        if (const auto own = instantiate(sema, *annotation, *instance)) read(*own);
+        const auto own = instantiate(sema, *annotation, *instance);
+        const clang::DiagnosticErrorTrap trap(sema.getDiagnostics());
+        if (own) read(*own);
+        if (trap.hasErrorOccurred() && use.isValid())
+          AnnotationReporter(sema.getDiagnostics()).note(use, "%0 requested here") << instance;
       }
     }
   }
