@@ -79,3 +79,7 @@ endforeach()
 add_test(NAME random.programs COMMAND Python3::Interpreter -B
   "${CMAKE_CURRENT_SOURCE_DIR}/random/run_random.py" 0 64
   --adjoin $<TARGET_FILE:adjoin> --work "${CMAKE_CURRENT_BINARY_DIR}/random")
+add_test(NAME random.lanes COMMAND Python3::Interpreter -B
+  "${CMAKE_CURRENT_SOURCE_DIR}/random/run_random.py" 1000000 1000048
+  --modes forward reverse forward_reverse
+  --adjoin $<TARGET_FILE:adjoin> --work "${CMAKE_CURRENT_BINARY_DIR}/random_lanes")

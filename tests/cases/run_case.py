@@ -5,11 +5,13 @@ A case prints "ok" when its checks hold. A case with `// error: word` marks must
 an error or a note that names the word at a marked line. Several marks, or `a|b`, are alternatives.
 A line `// link: name` links a library, and the case is skipped if that is missing. It is built
 with sanitizers and in one other way, which its name picks; or in every way if ADJOIN_ALL_BUILDS is
-set. A line `// builds: gcc sanitized` says which instead.
+set. A line `// builds: gcc sanitized` says which instead. A line `// shows: text` requires that
+text in the optimised output, for a case that would prove nothing without some transformation.
 """
 
 import argparse
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -26,6 +28,7 @@ EIGEN = Path("/usr/include/eigen3")
 RUNTIME = [f"-I{CASES.parents[1] / 'runtime/include'}", "-fopenmp-simd"]
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g1"]
+NARROWER = ["-mno-avx512f"] if platform.machine() == "x86_64" else []
 TIMEOUT_SECONDS = 120
 SKIPPED = 77
 # Clang's OpenMP runtime is not instrumented; its tool Archer tells ThreadSanitizer of barriers.
@@ -43,6 +46,9 @@ class Build:
 BUILDS = {
     "gcc": Build("g++", ["-O2"]),
     "clang": Build("clang++-22", ["-O2"]),
+    # Packs have two lanes above. Here they have up to eight, and up to four.
+    "native": Build("g++", ["-O2", "-march=native"]),
+    "narrower": Build("clang++-22", ["-O2", "-march=native", *NARROWER]),
     "sanitized": Build("clang++-22", ["-O0", *SANITIZERS]),
     "unoptimized": Build("g++", ["-O0", "-DUNOPTIMIZED"], "unoptimized"),
     "threads": Build("clang++-22", ["-O1", "-fsanitize=thread", "-g1"]),
@@ -137,6 +143,9 @@ class Case:
                 self.transpile(self.source, source, "-DFIRST_PASS")
             self.transpile(source, output, *(["--disable=all"] if kind == "unoptimized" else []))
             self.generated[kind] = output
+            for text in re.findall(r"// shows: (.+)", self.text) if kind == "optimized" else []:
+                if text not in output.read_text(encoding="utf-8"):
+                    raise CaseError(f"{output} lacks {text}")
         return self.generated[kind]
 
     def check_runs(self, name: str) -> None:

@@ -3,6 +3,9 @@
 
 Each batch of programs is differentiated three times: with all optimisations, with none, and
 without one of them. Each failure gets a source file that reproduces it alone.
+
+Seeds from 1000000 on give loops for SIMD lanes. Those are differentiated as usual, and then with
+every loop in lanes that can be.
 """
 
 import argparse
@@ -18,6 +21,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lane_programs import FIRST_SEED, write_lane_program
 from modes import MODES, Chain, call_primal, make_chain
 from programs import Lines, braced, write_program
 
@@ -87,7 +91,9 @@ def choose_modes(seed: int, allowed: Sequence[str], count: int) -> list[str]:
 def primal_code(cases: Sequence[Case]) -> Lines:
     programs = {case.seed: case.chain.program for case in cases}
     lines = ['#include "library.h"']
-    return lines + [line for item in programs.items() for line in ["", *write_program(*item)]]
+    for seed, name in programs.items():
+        lines += ["", *(write_program if seed < FIRST_SEED else write_lane_program)(seed, name)]
+    return lines
 
 
 def derivative_code(cases: Sequence[Case]) -> Lines:
@@ -272,7 +278,8 @@ def main() -> int:
             for mode in choose_modes(seed, allowed, count)
         ]
         skipped = passes[first // arguments.batch % len(passes)]
-        runner.check(cases, [[], ["--disable=all"], [f"--disable={skipped}"]])
+        others = ["all", skipped] if first < FIRST_SEED else ["weigh_lanes"]
+        runner.check(cases, [[], *([f"--disable={name}"] for name in others)])
         elapsed = time.monotonic() - start
         print(f"to seed {seeds[-1]}: {len(runner.failed)} failed, {elapsed:.0f} s", flush=True)
 

@@ -67,15 +67,15 @@ struct Range {
 };
 
 /// A stretch of `buffer` that `op` is sure to overwrite.
-std::optional<Range> overwritten(const Op& op, const Value* buffer) {
-  if (op.is(OpKind::Store)) {
+std::optional<Range> overwritten(const Op& op, const Value* buffer, bool with_zeros = false) {
+  if (op.is(OpKind::Store) && (!with_zeros || op.operand(1)->is_zero())) {
     const Element element = element_at(op.operand(0));
     if (element.base != buffer) return std::nullopt;
     return Range{element.index, element.index + Polynomial(1)};
   }
   if (!op.is(OpKind::For)) return std::nullopt;
   for (const auto& inner : op.body().ops) {
-    const auto row = overwritten(*inner, buffer);
+    const auto row = overwritten(*inner, buffer, with_zeros);
     const auto parts = row ? row->begin.split(op.body().argument(0)) : std::nullopt;
     const auto varies = [&](Value* value) { return defined_inside(value, &op); };
     if (!parts || parts->first != row->end - row->begin || parts->first.mentions(varies) ||
@@ -95,18 +95,27 @@ Polynomial length_of(const Value* buffer) {
   return length;
 }
 
+bool covers(const std::optional<Range>& range, const Op& access, const Value* buffer) {
+  if (!range) return false;
+  const Polynomial index = element_at(access.operand(0)).index;
+  return (range->begin.is_zero() && range->end == length_of(buffer)) ||
+         ((range->begin.is_zero() || is_non_negative(index - range->begin)) &&
+          is_non_negative(range->end - index - Polynomial(1)));
+}
+
 /// The nearest earlier operation that is sure to have written what `load` reads.
 const Op* covering_write(const Op& load, const Value* buffer) {
-  const Polynomial index = element_at(load.operand(0)).index;
-  for (const Op* level = &load; level; level = level->parent_op()) {
-    for (const Op* op = level->preceding(); op; op = op->preceding()) {
-      const auto range = overwritten(*op, buffer);
-      if (range && ((range->begin.is_zero() && range->end == length_of(buffer)) ||
-                    ((range->begin.is_zero() || is_non_negative(index - range->begin)) &&
-                     is_non_negative(range->end - index - Polynomial(1)))))
-        return op;
-    }
-  }
+  for (const Op* level = &load; level; level = level->parent_op())
+    for (const Op* op = level->preceding(); op; op = op->preceding())
+      if (covers(overwritten(*op, buffer), load, buffer)) return op;
+  return nullptr;
+}
+
+/// The nearest later operation that is sure to clear what `write` writes.
+const Op* covering_clear(const Op& write, const Value* buffer) {
+  for (const Op* level = &write; level; level = level->parent_op())
+    for (const Op* op = level; !op->is(OpKind::Yield);)
+      if (op = op->following(); covers(overwritten(*op, buffer, true), write, buffer)) return op;
   return nullptr;
 }
 
@@ -228,6 +237,22 @@ bool is_written_before_read(const Value* buffer) {
     });
   };
   return is_covered(is_covered, buffer);
+}
+
+bool is_clear_between_iterations(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses,
+                                 const Timeline& timeline) {
+  const Timeline::Span span = timeline.position(loop);
+  return buffer->op->zeroed && llvm::all_of(accesses, [&](const Op* access) {
+           if (!access->is_access() || element_at(access->operand(0)).base != buffer) return false;
+           if (access->is(OpKind::Load) || access->operand(1)->is_zero()) return true;
+           const Op* clear = covering_clear(*access, buffer);
+           if (encloses(&loop, access)) return clear && encloses(&loop, clear);
+           if (timeline.when(*access, buffer->region()).first > span.last) return true;
+           // Otherwise the loop must not come between the write and its clearing.
+           return clear &&
+                  (span.first > timeline.position(*clear).last ||
+                   span.last < timeline.position(*clear->parent->ancestor_of(access)).first);
+         });
 }
 
 bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses,

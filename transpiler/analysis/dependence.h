@@ -26,6 +26,13 @@ const char* extremum_of(const Op& loop, std::size_t i);
 bool is_private(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses,
                 const Timeline& timeline);
 
+/// Whether `buffer`, likewise, is all zeros whenever an iteration of `loop` starts or ends.
+bool is_clear_between_iterations(const Op& loop, Value* buffer, llvm::ArrayRef<const Op*> accesses,
+                                 const Timeline& timeline);
+
+/// The `text` of a Local that was private to each iteration of the one loop that uses it.
+constexpr std::string_view reused_by_iterations = "reused";
+
 /// Whether `op` is sure to write the first `length` objects at `pointer`.
 bool overwrites_all(const Op& op, const Value* pointer, Value* length);
 

@@ -31,6 +31,7 @@
 #include "transpiler/ir/device.h"
 #include "transpiler/optimize/flatten_kernels.h"
 #include "transpiler/optimize/passes.h"
+#include "transpiler/simd/run_in_lanes.h"
 #include "transpiler/threads/passes.h"
 
 namespace adjoin {
@@ -237,6 +238,14 @@ Program differentiate(const Request& request, const PassRunner& run, Purpose pur
         [&](Program& p) { return defer_backward_sweep(p, request); });
   if (purpose == Purpose::Output && run("join_complex_parts", program, join_complex_parts))
     run("remove_dead_code", program, remove_dead_code);
+  return program;
+}
+
+Program differentiate_for_printing(const Request& request, const PassRunner& run) {
+  Program program = differentiate(request, run, Purpose::Output);
+  if (request.is_cuda) return program;
+  run("run_in_lanes", program,
+      [&](Program& p) { return run_in_lanes(p, run.is_enabled("weigh_lanes")); });
   return program;
 }
 

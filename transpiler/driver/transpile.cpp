@@ -24,7 +24,7 @@ std::optional<Transpiled> transpile(const Inputs& inputs, const Options& options
                                : !sides.wants_from_host(request))
         return;
       nested.complete(request);
-      Program program = differentiate(request, run, Purpose::Output);
+      Program program = differentiate_for_printing(request, run);
       output.add(request, surroundings, program);
     };
     const auto files = for_each_request(input, inputs.others, derive);

@@ -52,6 +52,9 @@ class ExpressionPrinter {
   Expression helper_call(const Op& op, llvm::ArrayRef<std::string> outputs = {}) const;
   std::string comment(const Op& op) const;
 
+  // print_packs.cpp
+  Expression pack_access(const Op& op) const;
+
   // print_device.cpp
   std::string runtime_name(const std::string& name) const;
   Expression collective(const Op& op) const;

@@ -77,6 +77,11 @@ class FunctionPrinter {
   /// If `op` gives a Local its first value, declares that and returns its name.
   std::optional<std::string> initialized_by(const Op& op, const Value* local);
 
+  // print_packs.cpp
+  void print_pack_loop(const Op& loop, const Op& hint);
+  void print_gather(const Op& loop, const std::string& mask);
+  std::string counter_parameter(const Op& loop);
+
   // print_device.cpp
   void print_launch(const Op& op);
   std::string prepare_launch(const Op& op);

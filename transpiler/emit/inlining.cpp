@@ -4,6 +4,7 @@
 
 #include "transpiler/emit/code_text.h"
 #include "transpiler/ir/device.h"
+#include "transpiler/ir/packs.h"
 
 namespace adjoin {
 namespace {
@@ -214,7 +215,7 @@ bool InliningPlan::is_repeatable(const Op& op, std::size_t copies) const {
   const unsigned size = sizes_.lookup(&op);
   if (op.is(OpKind::Cast) && is_cheap_arithmetic(op))
     return size <= largest_repeated_arithmetic || op.result()->name.empty();
-  if (op.is(OpKind::Load) && !op.takes)
+  if (op.is(OpKind::Load) && !op.takes && !is_pack_access(op))
     return size <= largest_repeated_load &&
            (copies <= most_copies_of_a_load || op.result()->type->is_pointer());
   return is_cheap_arithmetic(op) && size <= largest_repeated_arithmetic;
@@ -225,6 +226,7 @@ bool InliningPlan::read_can_move(const Op& read, const Site& site) {
   const auto overwrites = [&](const Op& op) {
     if (op.is_pure() || !effects_of(op).writes.intersects(places)) return false;
     return !(read.is(OpKind::Load) && op.is_access() && !read.unaligned && !op.unaligned &&
+             !is_pack_access(read) && !is_pack_access(op) &&
              are_distinct_elements(read.operand(0), op.operand(0)));
   };
   for (const Op* op = read.following();;) {

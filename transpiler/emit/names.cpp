@@ -4,6 +4,7 @@
 
 #include "transpiler/analysis/effects.h"
 #include "transpiler/emit/code_text.h"
+#include "transpiler/ir/packs.h"
 
 namespace adjoin {
 namespace {
@@ -75,6 +76,11 @@ std::string described_name(const Op& op) {
     case OpKind::Local:
       if (op.result()->pointee()->is_complex && op.counts().empty()) return "z";
       return op.result()->pointee() == tape_type() ? "tape" : "temporary";
+    case OpKind::For: {
+      const Op* hint = pack_hint_of(op);
+      const Op* each = hint && is_hint(*hint, Hint::Gather) ? op.next(0)->op : nullptr;
+      return each ? described_name(*each) : "";
+    }
     case OpKind::Pop:
       return "saved";
     case OpKind::Allocate:
@@ -102,7 +108,7 @@ bool is_subscript(const Value* value) {
 
 std::string invented_name(const Value* value) {
   if (std::string name = value->op ? described_name(*value->op) : ""; !name.empty()) return name;
-  if (value->type->is_bool()) return "condition";
+  if (value->type->is_bool() || number_in(value->type) == bool_type()) return "condition";
   if (value->type->is_pointer()) return value->pointee() == tape_type() ? "tape" : "p";
   if (value->type->is_int()) return is_subscript(value) ? "index" : "m";
   return value->linear ? "d_t" : "t";

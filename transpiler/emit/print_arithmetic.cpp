@@ -1,4 +1,5 @@
 #include "transpiler/emit/expression_printer.h"
+#include "transpiler/ir/packs.h"
 
 namespace adjoin {
 namespace {
@@ -256,7 +257,7 @@ std::pair<Expression, Expression> ExpressionPrinter::balanced(const Value* a, co
 /// The operand of a cast that the usual arithmetic conversions would make, without a warning.
 const Value* ExpressionPrinter::promoted_from(const Value* value, bool compares) const {
   const Op* op = plan_.inlined(value, OpKind::Cast);
-  if (!op) return nullptr;
+  if (!op || number_in(value->type)) return nullptr;
   const Type* from = op->operand(0)->type;
   const Type* to = value->type;
   const bool widens = from->size < to->size;

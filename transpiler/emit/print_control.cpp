@@ -7,6 +7,7 @@
 #include "transpiler/analysis/dependence.h"
 #include "transpiler/emit/function_printer.h"
 #include "transpiler/ir/hints.h"
+#include "transpiler/ir/packs.h"
 
 namespace adjoin {
 namespace {
@@ -45,6 +46,8 @@ void FunctionPrinter::print_operations(const Region& region) {
     introduce(*op);
     if (op->is(OpKind::If))
       print_branch(*op);
+    else if (const Op* hint = pack_hint_of(*op))
+      print_pack_loop(*op, *hint);
     else if (op->is(OpKind::For))
       print_for(*op);
     else if (op->is(OpKind::While))

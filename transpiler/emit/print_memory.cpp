@@ -1,4 +1,5 @@
 #include "transpiler/emit/expression_printer.h"
+#include "transpiler/ir/packs.h"
 
 namespace adjoin {
 namespace {
@@ -252,6 +253,7 @@ Expression ExpressionPrinter::address(const Op& op) const {
 
 Expression ExpressionPrinter::load(const Op& op) const {
   const Type* type = op.result()->type;
+  if (is_pack_access(op)) return pack_access(op);
   if (op.takes)
     return {runtime_name("take") + "(" + writable_address(op.operand(0)) + ")", Precedence::Postfix,
             type};

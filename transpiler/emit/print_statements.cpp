@@ -3,6 +3,7 @@
 
 #include "transpiler/emit/function_printer.h"
 #include "transpiler/ir/device.h"
+#include "transpiler/ir/packs.h"
 #include "transpiler/ir/runtime_calls.h"
 
 namespace adjoin {
@@ -63,6 +64,7 @@ void FunctionPrinter::print_statement(const Op& op) {
       return print_local(op);
     case OpKind::Store:
     case OpKind::Accumulate:
+      if (is_pack_access(op)) return line(e.pack_access(op).text);
       return op.atomic ? print_atomic(op) : print_store(op);
     case OpKind::Launch:
       return print_launch(op);

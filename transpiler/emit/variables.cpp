@@ -1,5 +1,7 @@
 #include "transpiler/emit/variables.h"
 
+#include "transpiler/ir/hints.h"
+
 namespace adjoin {
 namespace {
 
@@ -16,10 +18,11 @@ bool is_in_scope(const Op* outer, const Op* inner) {
   return !outer || outer->parent->contains(inner->parent);
 }
 
-/// Whether `inner` is in a loop whose lanes would all share a variable declared at `outer`.
+/// Whether `inner` is in a loop whose lanes or threads would all share a variable declared at
+/// `outer`.
 bool crosses_simd_loop(const Op* outer, const Op* inner) {
   for (const Op* op = inner; op && (!outer || op->parent != outer->parent);)
-    if (op = op->parent_op(); op && op->simd) return true;
+    if (op = op->parent_op(); op && (op->simd || hint_of(*op, Hint::Parallel))) return true;
   return false;
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "transpiler/frontend/lowering.h"
+#include "transpiler/frontend/runtime_storage.h"
 
 namespace adjoin {
 namespace {
@@ -205,10 +206,12 @@ void FunctionLowering::bind_captures() {
   llvm::DenseMap<const clang::ValueDecl*, clang::FieldDecl*> captures;
   clang::FieldDecl* object = nullptr;
   method->getParent()->getCaptureFields(captures, object);
-  for (const clang::LambdaCapture& capture : method->getParent()->captures())
-    if (capture.capturesVariable())
-      variables_[capture.getCapturedVar()] =
-          member_address(this_, captures.lookup(capture.getCapturedVar()));
+  for (const clang::LambdaCapture& capture : method->getParent()->captures()) {
+    if (!capture.capturesVariable()) continue;
+    const clang::FieldDecl* field = captures.lookup(capture.getCapturedVar());
+    (captured_storage(*field).isNull() ? variables_ : storage_)[capture.getCapturedVar()] =
+        member_address(this_, field);
+  }
   if (!object) return;
   this_ = member_address(this_, object);
   if (object->getType()->isPointerType()) this_ = b_.load(this_);

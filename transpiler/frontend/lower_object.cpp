@@ -96,10 +96,15 @@ void FunctionLowering::initialize(Value* target, const Expr* e) {
       const auto* list = cast<clang::CXXParenListInitExpr>(e);
       return initialize_from_list(target, e, list->getInitExprs(), list->getArrayFiller());
     }
-    case Stmt::LambdaExprClass:
-      return initialize_from_list(
+    case Stmt::LambdaExprClass: {
+      // Only a capture may take the address of a Cache; see `captured_storage`.
+      variables_.insert_range(storage_);
+      initialize_from_list(
           target, e, llvm::SmallVector<const Expr*>(cast<clang::LambdaExpr>(e)->capture_inits()),
           nullptr);
+      for (const auto& [variable, memory] : storage_) variables_.erase(variable);
+      return;
+    }
     case Stmt::StringLiteralClass: {
       const auto* text = cast<clang::StringLiteral>(e);
       clear(target);

@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "transpiler/frontend/cuda_library.h"
+#include "transpiler/frontend/runtime_storage.h"
 #include "transpiler/frontend/source_locations.h"
 
 namespace adjoin {
@@ -398,6 +399,8 @@ void TypeLowering::add_fields(Type& lowered, const CXXRecordDecl& record) {
   for (const clang::FieldDecl* member : record.fields()) {
     Field field{member->getIdentifier() ? member->getName().str() : captured.lookup(member),
                 lower(member->getType())};
+    if (const QualType stored = captured_storage(*member); !stored.isNull())
+      field.type = pointer_to(lower(stored));
     if (const clang::FieldDecl* full = overlaid_member(member->getType()->getAsRecordDecl()))
       field.name = full->getName();
     if (field.name.empty() && lowered.is_mirror)

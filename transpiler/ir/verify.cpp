@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/DenseSet.h>
 
+#include "transpiler/ir/packs.h"
+
 namespace adjoin {
 namespace {
 
@@ -44,7 +46,9 @@ class Verifier {
       require(op->parent == &region, "wrong parent");
       require(op->is(OpKind::Yield) == (op_ == region.yield()), "a yield must end its region");
       check_operands(*op);
-      if (fault_.empty() && require(has_right_arity(*op), "wrong number of parts")) {
+      // Numbers and packs mix freely.
+      if (fault_.empty() && !handles_packs(*op) &&
+          require(has_right_arity(*op), "wrong number of parts")) {
         check_types(*op);
         if (op->linear) check_linear(*op);
       }

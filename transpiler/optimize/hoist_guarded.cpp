@@ -59,6 +59,7 @@ void prepare_for_reuse(Op& array) {
   }
   array.zeroed = false;
   array.cache = true;
+  array.text = reused_by_iterations;
 }
 
 using Choice = std::pair<Op*, std::vector<Op*>>;  // A loop, and what is to leave it.

@@ -1,0 +1,187 @@
+#include "transpiler/simd/lane_plan.h"
+
+#include "transpiler/ir/packs.h"
+#include "transpiler/ir/slice.h"
+#include "transpiler/simd/variation.h"
+
+namespace adjoin {
+namespace {
+
+// Beyond these, the analysis and the host's compiler take too long.
+constexpr std::size_t most_operations = 3000;
+constexpr std::size_t most_doubts = 48;
+
+/// Collects the accesses through `pointer`, and says whether nothing else uses it.
+bool collect_accesses(const Value* pointer, std::vector<const Op*>& accesses) {
+  return llvm::all_of(pointer->users, [&](const Op* user) {
+    if (user->is_address()) return collect_accesses(user->result(), accesses);
+    accesses.push_back(user);
+    return user->is_access() && (user->is(OpKind::Load) || user->operand(1) != pointer);
+  });
+}
+
+class Planner {
+ public:
+  Planner(const Op& loop, const EffectAnalysis& effects, const Timeline& timeline)
+      : loop_(loop), effects_(effects), timeline_(timeline), variation_(loop, {}) {}
+
+  std::optional<LanePlan> run() {
+    bool is_suitable = true;
+    walk(loop_.body(), [&](Op& op) { is_suitable = is_suitable && take(op); });
+    if (!is_suitable) return std::nullopt;
+    PlaceSet written;
+    for (const auto& [op, effects] : accesses_) written |= effects.writes;
+    for (const auto& [op, effects] : accesses_)
+      if (!effects.reads.intersects(written)) plan_.stable_reads.insert(op);
+
+    for (const auto& [write, own] : accesses_) {
+      if (own.writes.empty()) continue;
+      for (const auto& [other, theirs] : accesses_) {
+        if (!own.conflicts_with(theirs) ||
+            (write->is(OpKind::Accumulate) && other->is(OpKind::Accumulate)))
+          continue;
+        if (!other->is_access()) return std::nullopt;
+        plan_.ordered.insert({write, other});
+        if (is_private(*write) || is_private(*other)) continue;
+        if (!are_independent(*write, *other) && !privatize(base_of(write->operand(0))) &&
+            !test_later(*write, *other))
+          return std::nullopt;
+      }
+    }
+    plan_.doubts.remove_if([&](const auto& doubt) { return is_private(*doubt.first); });
+    return std::move(plan_);
+  }
+
+ private:
+  bool take(const Op& op) {
+    if (op.is_pure() || op.is(OpKind::Yield) || op.is(OpKind::If) || op.is_loop()) return true;
+    if (op.is(OpKind::Local)) {
+      std::vector<const Op*> accesses;
+      return !op.external && !op.buffer && op.space == Space::Host &&
+             collect_accesses(op.result(), accesses);
+    }
+    Effects effects = effects_.of_itself(op);
+    const bool only_asks = op.is(OpKind::Call) && op.external && op.results.size() == 1 &&
+                           effects.writes.empty() && !effects.throws;
+    const bool is_plain = op.is_access() && !op.atomic && !op.takes && !op.unaligned;
+    if (!only_asks && !is_plain && (!op.is_read() || op.unaligned)) return false;
+    accesses_.emplace_back(&op, std::move(effects));
+    return true;
+  }
+
+  bool is_private(const Op& access) const {
+    return variation_.is_inside(access.operand(0)) ||
+           llvm::is_contained(plan_.buffers, base_of(access.operand(0)));
+  }
+
+  bool privatize(Value* buffer) {
+    const Op* local = buffer->defined_by(OpKind::Local);
+    std::vector<const Op*> accesses;
+    if (!local || local->external || local->buffer || !tried_.insert(buffer).second ||
+        !collect_accesses(buffer, accesses))
+      return false;
+    const bool is_in_root = timeline_.position(loop_).first != Timeline::start;
+    const bool is_reused =
+        local->text == reused_by_iterations && local->parent == loop_.parent &&
+        llvm::all_of(accesses, [&](const Op* access) { return encloses(&loop_, access); });
+    if (!is_reused &&
+        !(is_in_root && (adjoin::is_private(loop_, buffer, accesses, timeline_) ||
+                         is_clear_between_iterations(loop_, buffer, accesses, timeline_))))
+      return false;
+    plan_.buffers.push_back(buffer);
+    return true;
+  }
+
+  /// Vectors never share their elements, whatever they have been swapped with.
+  bool are_other_vectors(const Value* a, const Value* b) const {
+    const Op* first = a->defined_by(OpKind::VectorData);
+    const Op* second = b->defined_by(OpKind::VectorData);
+    if (!first || !second || first->parent != second->parent) return false;
+    const PlaceSet one = effects_.of_itself(*first).reads;
+    const PlaceSet other = effects_.of_itself(*second).reads;
+    if (one.intersects(other)) return false;
+    for (const auto& [from, to] : {std::pair(first, second), std::pair(second, first)}) {
+      for (const Op* op = from;
+           !op->is(OpKind::Yield) && !effects_.of(*op).writes.intersects(one | other);
+           op = op->following())
+        if (op == to) return true;
+    }
+    return false;
+  }
+
+  bool steps_by_one(const Op& access) const { return variation_.step_of(access.operand(0)) == 1; }
+
+  bool are_independent(const Op& write, const Op& other) const {
+    const Element a = element_at(write.operand(0));
+    const Element b = element_at(other.operand(0));
+    if (are_other_vectors(base_of(a.base), base_of(b.base))) return true;
+    if (touch_distinct_elements(loop_, {&write, &other})) return true;
+    const Polynomial gap = a.index - b.index;
+    if (a.base != b.base || !steps_by_one(write) || !steps_by_one(other) ||
+        defined_inside(a.base, &loop_) ||
+        gap.mentions([&](Value* part) { return defined_inside(part, &loop_); }))
+      return false;
+    const Polynomial trips = Polynomial::of(loop_.operand(1)) - Polynomial::of(loop_.operand(0));
+    return is_non_negative(gap - trips) || is_non_negative(Polynomial() - gap - trips);
+  }
+
+  bool test_later(const Op& write, const Op& other) {
+    const Element a = element_at(write.operand(0));
+    const Element b = element_at(other.operand(0));
+    if (a.base == b.base && (a.index - b.index).is_constant()) return false;
+    for (const Op* access : {&write, &other}) {
+      // The test takes the address in the first iteration, which may not make the access.
+      Value* pointer = access->operand(0);
+      const bool is_sure = access->parent == &loop_.body();
+      if (variation_.step_of(pointer, is_sure) != 1 ||
+          !is_formula_outside(pointer, loop_, loop_.body().argument(0)) ||
+          !(is_sure || loop_.operand(0)->type->is_signed ||
+            is_non_negative(element_at(pointer).index)))
+        return false;
+    }
+    if (write.operand(0)->pointee() != other.operand(0)->pointee()) return false;
+    const auto is_listed = [&](const Op* first, const Op* second) {
+      return llvm::any_of(plan_.doubts, [&](const auto& doubt) {
+        return is_same_formula(doubt.first->operand(0), first->operand(0)) &&
+               llvm::any_of(doubt.second, [&](const Op* each) {
+                 return is_same_formula(each->operand(0), second->operand(0));
+               });
+      });
+    };
+    if (is_listed(&write, &other) || is_listed(&other, &write)) return true;
+    plan_.doubts[&write].push_back(&other);
+    return ++doubts_ <= most_doubts;
+  }
+
+  const Op& loop_;
+  const EffectAnalysis& effects_;
+  const Timeline& timeline_;
+  Variation variation_;
+  std::vector<std::pair<const Op*, Effects>> accesses_;
+  llvm::DenseSet<const Value*> tried_;
+  std::size_t doubts_ = 0;
+  LanePlan plan_;
+};
+
+bool only_sums(const Op& loop) {
+  return llvm::all_of(loop.results, [&](const auto& result) {
+    return fits_in_pack(result->type) && !result->type->is_bool() && is_sum(loop, result->index);
+  });
+}
+
+}  // namespace
+
+LanePlans plan_lanes(const Program& program) {
+  const EffectAnalysis effects(program);
+  const Timeline timeline(program);
+  LanePlans plans;
+  walk(program, [&](Op& op) {
+    if (!op.is(OpKind::For) || !fits_in_pack(op.operand(0)->type) || !only_sums(op) ||
+        count_ops(op.body()) > most_operations)
+      return;
+    if (auto plan = Planner(op, effects, timeline).run()) plans.emplace(&op, std::move(*plan));
+  });
+  return plans;
+}
+
+}  // namespace adjoin

@@ -1,0 +1,197 @@
+// The loop itself, and the branches and loops in it.
+#include "transpiler/ir/slice.h"
+#include "transpiler/simd/widener.h"
+
+namespace adjoin {
+namespace {
+
+/// Whether it costs less to run `region` for no lane than to ask whether there is one.
+bool is_trifling(const Region& region) {
+  constexpr std::size_t most = 8;
+  return region.ops.size() <= most && llvm::all_of(region.ops, [](const auto& op) {
+           if (op->is(OpKind::Yield)) return true;
+           return op->is_pure() && !op->is(OpKind::Opaque) && op->result()->type->is_float() &&
+                  llvm::all_of(op->operands(), [](Value* v) { return fits_in_pack(v->type); });
+         });
+}
+
+}  // namespace
+
+Values Widener::run(const std::string& mask_name) {
+  const Builder before(&loop_);
+  Value* at_once = test_doubts(before);
+  for (Value* buffer : plan_.buffers) widen_local(*buffer->op, before);
+  find_stencils(before);
+  Value* counter = loop_.body().argument(0);
+  wide_ = before.make_for(loop_.operand(0), loop_.operand(1), "");
+  wide_->comment = loop_.comment;
+  wide_->reversed = loop_.reversed;
+  Value* first = wide_->body().argument(0);
+  first->inherit_name(counter);
+
+  const Builder inside = before.at(wide_->body());
+  const Type* mask = pack_of(bool_type(), widest_);
+  Op* hint = make_hint(inside, Hint::InLanes, at_once ? Values{at_once} : Values{}, mask);
+  hint->text = widest_->name;
+  hint->result()->name = mask_name;
+  const Scope scope{inside, hint->result()};
+  values_[counter] = pack_function(inside, "", "$0.counting($1)", {scope.mask, first},
+                                   pack_of(counter->type, widest_));
+  values_[counter]->name = (counter->name.empty() ? "i" : counter->name) + "_lanes";
+  for (const auto& result : loop_.results) {
+    const std::size_t i = wide_->add_carried(zero(result->type));
+    for (Value* sum : {wide_->carried(i), wide_->result(i)}) {
+      sum->type = type_for(loop_.carried(i));
+      const std::string& name = result->name.empty() ? loop_.carried(i)->name : result->name;
+      sum->name = (name.empty() ? "sum" : name) + "_lanes";
+    }
+    values_[loop_.carried(i)] = zero(result->type);  // The body then gives this pack's term.
+  }
+  const Values next = widen_contents(loop_.body(), scope);
+  for (const Stencil& stencil : stencils_)
+    pack_call(before, "finish", "$*0.finish()", stencil.object);
+
+  Values results;
+  for (const auto& [i, sum] : llvm::enumerate(next)) {
+    const Type* type = loop_.result(i)->type;
+    if (sum->op && sum->name == loop_.carried(i)->name) sum->declared = false;
+    const Builder end = loop_.next(i)->op ? Builder(loop_.next(i)->op).at(wide_->body()) : inside;
+    const Values terms = {wide_->carried(i), select(scope.mask, sum, zero(type), end)};
+    wide_->body().yield()->set_operand(i, end.make(OpKind::Add, terms, terms[0]->type)->result());
+    Value* total = pack_function(before, "sum", "$0.sum()", wide_->result(i), type);
+    if (!loop_.initial(i)->is_zero()) total = before.add(loop_.initial(i), total);
+    total->inherit_name(loop_.result(i));
+    total->linear = loop_.result(i)->linear;
+    results.push_back(total);
+  }
+  return results;
+}
+
+Value* Widener::test_doubts(const Builder& builder) const {
+  if (plan_.doubts.empty()) return nullptr;
+  Value* low = loop_.operand(0);
+  Value* high = loop_.operand(1);
+  const auto test = [&](const Builder& inside) {
+    Value* all = nullptr;
+    for (const auto& [write, others] : plan_.doubts) {
+      Values operands = {inside.sub(high, low)};
+      std::string text = "adjoin::are_apart($0";
+      for (const Op* access : llvm::concat<const Op* const>(llvm::ArrayRef(write), others)) {
+        text += ", $" + std::to_string(operands.size());
+        operands.push_back(
+            copy_formula(access->operand(0), loop_, inside, {loop_.body().argument(0), low}));
+      }
+      Value* apart = pack_function(inside, "", text + ")", operands, bool_type());
+      all = all ? inside.binary(OpKind::And, all, apart) : apart;
+    }
+    walk(inside.region(), [](Op& op) {
+      for (const auto& result : op.results) result->declared = false;
+    });
+    return all;
+  };
+  Value* apart = builder.guarded(builder.binary(OpKind::Lt, low, high), test, boolean(false));
+  apart->name = "apart";
+  return apart;
+}
+
+Values Widener::widen_contents(const Region& region, const Scope& scope) {
+  for (const auto& op : region.ops) {
+    const auto comes_first = [&](const Op* write) { return plan_.keeps_order(write, op.get()); };
+    if (op->is(OpKind::Yield) || !op->regions.empty() || llvm::any_of(scattered_, comes_first))
+      scatter(scope);
+    if (op->is(OpKind::Yield)) break;
+    Scope own = scope;
+    own.builder.location = op->location;
+    own.builder.backward = op->backward;
+    widen(*op, own);
+  }
+  return mapped(region.yield()->operands());
+}
+
+void Widener::widen(const Op& op, const Scope& scope) {
+  is_routine_ &= op.regions.empty() && !op.is(OpKind::Local) && plan_.doubts.empty();
+  if (op.is(OpKind::If) && variation_.varies(op.operand(0))) return widen_branch(op, scope);
+  if (op.is(OpKind::For) && suits_jamming(op)) return jam(op, scope);
+  if (!op.regions.empty()) return widen_shared_control(op, scope);
+  if (op.is(OpKind::Local) && variation_.is_private(op.result()))
+    return widen_local(op, scope.builder);
+  if (op.is(OpKind::Store) || op.is(OpKind::Accumulate)) return widen_write(op, scope);
+  if (op.is(OpKind::Load) && variation_.varies(op.result())) return widen_load(op, scope);
+  widen_expression(op, scope);
+}
+
+/// A branch or a loop in which all lanes go the same way.
+void Widener::widen_shared_control(const Op& op, const Scope& scope) {
+  const bool parts_ways =
+      op.is(OpKind::For)
+          ? variation_.varies(op.operand(0)) || variation_.varies(op.operand(1))
+          : op.is(OpKind::While) && variation_.varies(op.regions[0]->yield()->operand(0));
+  if (parts_ways) throw Unsuitable();
+  Op* copy = scope.builder.make_like(op, mapped(op.operands()));
+  copy->simd = false;
+  for (const auto& result : op.results) {
+    copy->result(result->index)->type = type_for(result.get());
+    values_[result.get()] = copy->result(result->index);
+  }
+  for (const auto& region : op.regions) {
+    Region& own = copy->add_region();
+    for (const auto& argument : region->arguments)
+      set(argument.get(), own.add_argument(type_for(argument.get())));
+    const Scope inside{scope.builder.at(own), scope.mask, scope.branch};
+    Values yielded = widen_contents(*region, inside);
+    // As an expression, a choice between `bool` and a mask would use `&&`.
+    for (const auto& [i, value] : llvm::enumerate(yielded))
+      if (op.is(OpKind::If) && value->type->is_bool() && variation_.varies(op.result(i)))
+        value = as_pack(value, inside.builder);
+    own.yield()->set_operands(yielded);
+  }
+}
+
+void Widener::widen_branch(const Op& branch, const Scope& scope) {
+  for (const auto& result : branch.results) type_for(result.get());
+  Value* condition = mapped(branch.operand(0));
+  Value* opposite = scope.builder.make(OpKind::Not, {condition}, condition->type)->result();
+  std::array sides = {std::pair(branch.regions[0].get(), condition),
+                      std::pair(branch.regions[1].get(), opposite)};
+  if (is_trifling(*sides[1].first)) std::swap(sides[0], sides[1]);
+  Values results;
+  for (const auto& [side, taken] : sides) results = widen_side(*side, taken, results, scope);
+  for (const auto& [result, value] : llvm::zip(branch.results, results))
+    set(result.get(), as_pack(value, scope.builder));
+}
+
+/// Returns what `side` yields where `condition` holds, and `others`, if there are any, elsewhere.
+Values Widener::widen_side(const Region& side, Value* condition, Values others,
+                           const Scope& scope) {
+  const Builder& builder = scope.builder;
+  const auto merged = [&](Values own, const Builder& where) {
+    for (const auto& [value, other] : llvm::zip(own, others))
+      if (value != other) value = select(condition, value, other, where);
+    return own;
+  };
+  if (is_trifling(side)) return merged(widen_contents(side, scope), builder);
+
+  Value* mask = builder.make(OpKind::And, {scope.mask, condition}, condition->type)->result();
+  mask->name = "chosen";
+  mask->declared = true;
+  Op* guard = builder.make_if(pack_function(builder, "any", "$0.any()", mask, bool_type()));
+  const Scope inside{builder.at(*guard->regions[0]), mask, &side};
+  Values results = merged(widen_contents(side, inside), inside.builder);
+  for (const auto& [i, value] : llvm::enumerate(results)) {
+    if (!defined_inside(value, guard)) continue;
+    const Value* original = side.parent->result(i);
+    Value* otherwise = others.empty() ? zero(original->type) : others[i];
+    if (original->type->is_bool()) {
+      value = as_pack(value, inside.builder);
+      otherwise = as_pack(otherwise, builder.at(*guard->regions[1]));
+    }
+    guard->regions[0]->yield()->add_operand(value);
+    guard->regions[1]->yield()->add_operand(otherwise);
+    value = guard->add_result(type_for(original));
+    value->name = original->name;
+    value->linear = original->linear;
+  }
+  return results;
+}
+
+}  // namespace adjoin

@@ -1,0 +1,149 @@
+// Loads and stores, and the arrays of which each lane has its own.
+#include "transpiler/simd/widener.h"
+
+namespace adjoin {
+namespace {
+
+constexpr std::uint64_t largest_private_object = 2048;  // It is on the stack, once for each lane.
+constexpr std::uint64_t largest_zeroed_anyway = 256;
+
+/// Whether it is a cache of whole fields over a time loop, which lanes would multiply.
+bool is_history(const Op& local) {
+  const auto lengths = llvm::count_if(local.counts(), [](Value* v) { return !v->is_constant(); });
+  const auto is_in_reversed_loop = [&](const auto& self, const Value* pointer) -> bool {
+    return llvm::any_of(pointer->users, [&](const Op* user) {
+      return user->is_address() ? self(self, user->result())
+                                : local.parent->ancestor_of(user)->reversed;
+    });
+  };
+  return lengths > 1 && is_in_reversed_loop(is_in_reversed_loop, local.result());
+}
+
+}  // namespace
+
+const Type* Widener::private_type(const Type* type) const {
+  if (wraps_array(type) && !type->is_lanes()) return private_type(type->fields[0].type);
+  if (type->is_array()) return array_of(private_type(type->element), type->length);
+  if (!fits_in_pack(type)) throw Unsuitable();
+  return pack_of(type, widest_);
+}
+
+void Widener::widen_local(const Op& local, const Builder& builder) {
+  const Type* type = local.result()->pointee();
+  if (variation_.varies(local.result()) || type->size > largest_private_object || is_history(local))
+    throw Unsuitable();
+  Op* copy = builder.make_like(local, mapped(local.operands()));
+  copy->backward = builder.backward;
+  copy->result()->type = pointer_to(private_type(type));
+  copy->cache = !local.counts().empty();
+  copy->zeroed |= !copy->cache && type->size <= largest_zeroed_anyway;
+  if (!copy->comment.empty()) copy->comment += " in each lane";
+  values_[local.result()] = copy->result();
+}
+
+Value* Widener::private_address(const Op& op, llvm::ArrayRef<Value*> operands,
+                                const Builder& builder) {
+  if (op.is(OpKind::Field)) return operands[0];  // A std::array has become its elements.
+  Op* copy = builder.make_like(op, operands);
+  copy->backward = builder.backward;
+  copy->result()->type = pointer_to(private_type(op.result()->pointee()));
+  return copy->result();
+}
+
+/// If the lanes touch adjacent elements, the pointer and what follows it in such an access.
+std::optional<Values> Widener::adjacent(const Op& access, const Scope& scope) {
+  Value* pointer = access.operand(0);
+  const Type* number = pointer->pointee();
+  if (!fits_in_pack(number) || number->is_bool() || variation_.is_private(pointer) ||
+      variation_.step_of(pointer, !scope.branch) != 1)
+    return std::nullopt;
+  Lane first{scope.builder, zero(int_type())};
+  if (!scope.branch) return Values{in_lane(pointer, first), scope.mask};
+  // The first lane may not be in use, and its element may not exist.
+  Value* index = nullptr;
+  for (; variation_.varies(pointer); pointer = pointer->op->operand(0)) {
+    Value* part = in_lane(pointer->op->operand(1), first);
+    index = !index ? part
+                   : scope.builder.add(scope.builder.cast(part, long_type()),
+                                       scope.builder.cast(index, long_type()));
+  }
+  return Values{mapped(pointer), scope.mask, index};
+}
+
+void Widener::widen_load(const Op& load, const Scope& scope) {
+  Value* pointer = load.operand(0);
+  const std::optional<Values> operands =
+      variation_.varies(pointer) ? adjacent(load, scope) : Values{mapped(pointer)};
+  if (!operands) return widen_expression(load, scope);
+  if (fetches_.contains(&load)) {
+    pack_call(scope.builder, "", "adjoin::fetch_ahead(&$*0, $1, $2)",
+              {operands->front(), wide_->body().argument(0), wide_->operand(1)});
+  }
+  Op* copy = scope.builder.make_like(load, *operands);
+  copy->result()->type = type_for(load.result());
+  values_[load.result()] = copy->result();
+}
+
+void Widener::widen_write(const Op& write, const Scope& scope) {
+  const Builder& builder = scope.builder;
+  Value* pointer = write.operand(0);
+  Value* value = write.operand(1);
+  if (joins_stencil(write, scope)) return;
+  if (std::optional<Values> operands = adjacent(write, scope)) {
+    operands->insert(operands->begin() + 1, mapped(value));
+    builder.make_like(write, *operands);
+  } else if (variation_.varies(pointer)) {
+    scattered_.push_back(&write);
+  } else if (variation_.is_private(pointer)) {
+    write_private(write, scope);
+  } else if (variation_.is_inside(pointer)) {
+    builder.make_like(write, mapped(write.operands()));
+  } else if (number_in(pointer->pointee())) {  // The row of a tile, all of whose lanes count.
+    builder.make_like(
+        write, {mapped(pointer), select(scope.mask, mapped(value), zero(value->type), builder)});
+  } else if (write.is(OpKind::Accumulate) && fits_in_pack(value->type) && !value->type->is_bool()) {
+    Value* sum =
+        pack_function(builder, "sum", "$0.sum($1)", {scope.mask, mapped(value)}, value->type);
+    builder.make_like(write, {mapped(pointer), sum});
+  } else {
+    throw Unsuitable();
+  }
+}
+
+void Widener::write_private(const Op& write, const Scope& scope) {
+  const Builder& builder = scope.builder;
+  Value* pointer = mapped(write.operand(0));
+  Value* value = mapped(write.operand(1));
+  // The lanes that a last, short pack leaves out are never looked at again.
+  if (scope.branch && !scope.branch->contains(base_of(write.operand(0))->region())) {
+    Value* unchanged =
+        write.is(OpKind::Store) ? builder.load(pointer) : zero(write.operand(1)->type);
+    value = select(scope.mask, value, unchanged, builder);
+  }
+  builder.make_like(write, {pointer, value});
+}
+
+void Widener::scatter(const Scope& scope) {
+  if (scattered_.empty()) return;
+  Scope around = scope;
+  around.builder.backward = scattered_.front()->backward;
+  Op* loop = lane_loop(Hint::EachLane, around);
+  Lane lane{around.builder.at(loop->body()), loop->body().argument(0)};
+  for (const Op* write : std::exchange(scattered_, {})) {
+    lane.builder.location = write->location;
+    lane.builder.backward = write->backward;
+    Op* copy = copy_in_lane(*write, lane);
+    if (!variation_.is_private(write->operand(0))) continue;
+    const Builder before = lane.builder.at(copy);
+    Value* old = before.load(copy->operand(0));
+    Value* value = copy->operand(1);
+    if (write->is(OpKind::Accumulate))
+      value =
+          before.add(pack_function(before, "", "$0[$1]", {old, lane.number}, value->type), value);
+    copy->kind = OpKind::Store;
+    copy->set_operand(
+        1, pack_function(before, "", "$0.with($1, $2)", {old, lane.number, value}, old->type));
+  }
+}
+
+}  // namespace adjoin
