@@ -114,6 +114,10 @@ class Nest:
             "if (i > 0) $written[i] += $read[i - 1] * $atom;",
             "$written[i] += $read[i] * $read[i + 2] - $read[i + 1];",
             "if ($condition) ++hits;",
+            "for (int k = 0; k < 3; ++k) $written[3 * links[i] + k] += $atom;",
+            "$written[2 * i + 1] += $atom; $written[2 * i] -= $atom;",
+            "total += pairs[links[i]].first * pairs[links[i]].second * pairs[links[i] + 1].first;",
+            "total += a[links[i]] * a[links[i] + 1] * (a[links[i] + 3] - a[links[i] + 2] * $atom);",
         ]
         if self.rng.random() < 0.1:
             patterns = ["$written[$index] = $expression;", "total = sin(total) + $atom;"]

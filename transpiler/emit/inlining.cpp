@@ -18,6 +18,7 @@ constexpr std::size_t most_operations_in_a_choice = 20;
 
 /// It only says where something is or goes, and costs nothing once compiled.
 bool is_path(const Op& op) {
+  if (is_column(op)) return true;
   const bool is_reference =
       op.is(OpKind::Load) && op.operand(0)->defined_by(OpKind::Field) &&
       op.operand(0)->op->operand(0)->pointee()->fields[op.operand(0)->op->index].access ==

@@ -56,7 +56,8 @@ void FunctionPrinter::print_gather(const Op& loop, const std::string& mask) {
   declare_anchored(loop);
   const Names::Scope scope(names_);
   const llvm::SaveAndRestore sweep(is_backward_);
-  const std::string head = target + " = " + mask + ".gather([&](" + counter_parameter(loop);
+  const std::string head = target + " = " + mask + ".gather" + pack_hint_of(loop)->text + "([&](" +
+                           counter_parameter(loop);
   Block outer = std::exchange(block_, {});
   print_operations(loop.body());
   line("return " + expressions_.value(loop.body().yield()->operand(0)).text);

@@ -23,7 +23,7 @@ enum class Hint : std::uint8_t {
   // These stand first in a loop that is printed as a lambda; see `ir/packs.h`.
   InLanes,   // ([whether it may]) -> the lanes in use. Its counter is that of the first lane.
   EachLane,  // (mask) Its counter is the number of a lane.
-  Gather,    // (mask) Likewise, and its result has what each lane yields.
+  Gather,    // (mask) Likewise, and its result has what each lane yields, or the row there.
 };
 
 inline bool is_hint(const Op& op, Hint kind) {

@@ -56,6 +56,17 @@ const Type* stencil_of(const Type* number, const Type* widest, bool reversed) {
   return &named(name + arguments(number, widest), Type::Kind::Opaque);
 }
 
+const Type* columns_of(const Type* number, std::size_t length, const Type* widest) {
+  return &named("std::array<" + pack_of(number, widest)->name + ", " + std::to_string(length) + ">",
+                Type::Kind::Descriptor);
+}
+
+const Type* rows_of(const Type* number, std::size_t length, const Type* widest) {
+  const std::string wider = number == widest ? "" : ", " + widest->name;
+  return &named("adjoin::Rows<" + number->name + ", " + std::to_string(length) + wider + ">",
+                Type::Kind::Descriptor);
+}
+
 const Type* number_in(const Type* type) {
   const auto found = numbers().find(type);
   return found == numbers().end() ? nullptr : found->second;
@@ -65,9 +76,14 @@ bool is_pack_access(const Op& op) {
   return op.is_access() && op.operands().size() > (op.is(OpKind::Load) ? 1U : 2U);
 }
 
+bool is_column(const Op& op) {
+  return op.is(OpKind::Opaque) && op.operands().size() == 1 &&
+         op.operand(0)->type->is_descriptor() && op.operand(0)->type->header == packs_header;
+}
+
 bool handles_packs(const Op& op) {
   const auto is_pack = [](const auto& value) {
-    return number_in(value->type->is_pointer() ? value->pointee() : value->type) != nullptr;
+    return (value->type->is_pointer() ? value->pointee() : value->type)->header == packs_header;
   };
   return llvm::any_of(op.operands(), is_pack) || llvm::any_of(op.results, is_pack);
 }

@@ -17,10 +17,15 @@ bool fits_in_pack(const Type* number);
 const Type* pack_of(const Type* number, const Type* widest);
 const Type* tile_of(const Type* number, const Type* widest);
 const Type* stencil_of(const Type* number, const Type* widest, bool reversed);
+/// `length` packs, and the same turned so that each lane's numbers are together.
+const Type* columns_of(const Type* number, std::size_t length, const Type* widest);
+const Type* rows_of(const Type* number, std::size_t length, const Type* widest);
 /// What each lane of a pack holds; null for any other type.
 const Type* number_in(const Type* type);
 
 bool is_pack_access(const Op& op);
+/// Whether it takes one pack out of several.
+bool is_column(const Op& op);
 bool handles_packs(const Op& op);
 /// The InLanes, EachLane or Gather of a loop, or null.
 const Op* pack_hint_of(const Op& op);

@@ -35,6 +35,8 @@ double cost_of_call(const Op& op) {
   const std::string name = op.external ? op.external->name : "";
   const llvm::StringRef text = op.external ? llvm::StringRef(op.external->text) : "";
   if (text == "$0[$1]" || text.contains(".only(") || text.contains("fetch_ahead")) return slight;
+  if (name == "rows") return 2 * static_cast<double>(op.operands().size());
+  if (name == "add_to") return 6;
   if (name == "sum") return sum_across_lanes;
   if (name == "sums") return sums_of_tile;
   if (name == "sqrt") return division;
@@ -50,6 +52,7 @@ bool is_in_tile(const Op& access) {
 }
 
 double cost_of_step(const Op& op) {
+  if (is_column(op)) return 2 + lanes / 2;
   if (op.is(OpKind::Opaque) || op.is(OpKind::Call)) return cost_of_call(op);
   if (op.is(OpKind::Yield) || op.is(OpKind::Hint) || op.is(OpKind::Local) || op.is_address() ||
       op.is(OpKind::Global))

@@ -1,4 +1,6 @@
 // The loop itself, and the branches and loops in it.
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "transpiler/ir/slice.h"
 #include "transpiler/simd/widener.h"
 
@@ -95,10 +97,13 @@ Value* Widener::test_doubts(const Builder& builder) const {
 }
 
 Values Widener::widen_contents(const Region& region, const Scope& scope) {
+  const llvm::SaveAndRestore outer(scattered_, {});
   for (const auto& op : region.ops) {
-    const auto comes_first = [&](const Op* write) { return plan_.keeps_order(write, op.get()); };
-    if (op->is(OpKind::Yield) || !op->regions.empty() || llvm::any_of(scattered_, comes_first))
-      scatter(scope);
+    bool must_wait = op->is(OpKind::Yield);
+    walk(*op, [&](Op& inner) {
+      for (const Op* write : scattered_) must_wait |= plan_.keeps_order(write, &inner);
+    });
+    if (must_wait) scatter(scope);
     if (op->is(OpKind::Yield)) break;
     Scope own = scope;
     own.builder.location = op->location;

@@ -71,6 +71,7 @@ std::optional<Values> Widener::adjacent(const Op& access, const Scope& scope) {
 }
 
 void Widener::widen_load(const Op& load, const Scope& scope) {
+  if (gather_row(load, scope)) return;
   Value* pointer = load.operand(0);
   const std::optional<Values> operands =
       variation_.varies(pointer) ? adjacent(load, scope) : Values{mapped(pointer)};
@@ -129,9 +130,12 @@ void Widener::scatter(const Scope& scope) {
   around.builder.backward = scattered_.front()->backward;
   Op* loop = lane_loop(Hint::EachLane, around);
   Lane lane{around.builder.at(loop->body()), loop->body().argument(0)};
-  for (const Op* write : std::exchange(scattered_, {})) {
+  while (!scattered_.empty()) {
+    const Op* write = scattered_.front();
     lane.builder.location = write->location;
     lane.builder.backward = write->backward;
+    if (scatter_row(*write, scattered_, lane)) continue;
+    std::erase(scattered_, write);
     Op* copy = copy_in_lane(*write, lane);
     if (!variation_.is_private(write->operand(0))) continue;
     const Builder before = lane.builder.at(copy);

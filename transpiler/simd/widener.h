@@ -76,6 +76,13 @@ class Widener {
   void write_private(const Op& write, const Scope& scope);
   void scatter(const Scope& scope);
 
+  // rows.cpp
+  bool suits_rows(const Op& access) const;
+  bool is_at_hand(Value* value) const;
+  bool gather_row(const Op& load, const Scope& scope);
+  /// If `write` is part of a row, it takes that row's additions out of `writes`.
+  bool scatter_row(const Op& write, std::vector<const Op*>& writes, Lane& lane);
+
   // stencils.cpp
   void find_stencils(const Builder& before);
   bool joins_stencil(const Op& write, const Scope& scope);

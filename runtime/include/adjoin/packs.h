@@ -29,6 +29,14 @@ using Stencil = BasicStencil<T, pack_width<Widest>, false>;
 template <class T, class Widest = T>
 using ReversedStencil = BasicStencil<T, pack_width<Widest>, true>;
 
+template <class T, int Length, class Widest = T>
+using Rows = BasicRows<T, Length, pack_width<Widest>>;
+
+template <class T, int N, class... More>
+ADJOIN_DETAIL_PACK auto rows(const BasicPack<T, N>& first, const More&... more) {
+  return BasicRows<T, 1 + sizeof...(more), N>(first, more...);
+}
+
 namespace detail::packs {
 
 /// `body` is called in two places, so that the compiler knows in the first that every lane is live.

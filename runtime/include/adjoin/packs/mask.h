@@ -3,6 +3,9 @@
 
 #include <adjoin/packs/math.h>
 #include <adjoin/packs/pack.h>
+#include <adjoin/packs/rows.h>
+
+#include <array>
 
 ADJOIN_DETAIL_BEGIN_ACCESSES
 namespace adjoin {
@@ -100,6 +103,18 @@ class BasicMask {
   template <class Get>
   ADJOIN_DETAIL_PACK_LOOP auto gather(const Get& get) const {
     return gather(get, std::make_integer_sequence<int, N>());
+  }
+
+  /// The `Length` elements from the address that `get` gives on.
+  template <int Length, class Get>
+  ADJOIN_DETAIL_PACK_LOOP auto gather(const Get& get) const {
+    using T = std::remove_const_t<std::remove_pointer_t<decltype(get(0))>>;
+    std::array<BasicPack<T, N>, Length> columns;
+    const T* rows[N];
+    ADJOIN_DETAIL_EACH_LANE
+    for (int lane = 0; lane < N; ++lane) rows[lane] = get((*this)[lane] ? lane : lowest());
+    detail::packs::read_columns<Length>(rows, columns.data(), std::make_integer_sequence<int, N>());
+    return columns;
   }
 
   // Adjacent elements. The first lane's is at `array[start]`, and need not exist if that lane is
