@@ -21,6 +21,7 @@ FEATURES = {
     "pointers": 1,
     "recursion": 0.7,
     "structs": 1,
+    "sweeps": 1.8,
     "vectors": 1.5,
 }
 PARAMETERS = "const T* x, T* y, T s, T& u, int n"
@@ -51,6 +52,9 @@ VARIABLES = {
     "view": Variable("View<T> view{y, x[3]};"),
     "v": Variable(f"std::vector<T> v(x, x + {LENGTH});"),
     "v2": Variable(f"std::vector<T> v2({LENGTH}, s);"),
+    "state": Variable("std::vector<T> state(x, x + n);"),
+    "trial": Variable("std::vector<T> trial(n);"),
+    "tiny": Variable("T tiny[3] = {s, x[1]};"),
 }
 
 
@@ -99,6 +103,7 @@ class Function:
             "fixed": lambda: self.rng.choice(self.whole_arrays),
             "index": self.index,
             "place": self.place,
+            "row": lambda: self.rng.choice(["state", "state", "trial", "trial", "y"]),
             "small": self.small_integer,
         }
         return re.sub(r"\$([a-z]+)", lambda m: kinds[m[1]](), self.rng.choice(patterns))
@@ -207,6 +212,7 @@ class Function:
                 "pointers": self.pointer_update,
                 "recursion": self.pointer_recursion,
                 "structs": self.struct_operation,
+                "sweeps": self.sweeps,
                 "vectors": self.vector_operation,
             }
             weights = [FEATURES[feature] ** 2 for feature in self.features]
@@ -336,6 +342,36 @@ class Function:
             )
         ]
 
+    def sweep(self) -> Lines:
+        each = "for (int i = 0; i < n; ++i)"
+        rows = self.fill("for (int r = 0; r < n; ++r)", "for (int r = 1; r < $small; ++r)")
+        first = self.fill("$row")
+        return [
+            self.fill(
+                f"{each} $row[i] = tanh($row[i] + x[i]);",
+                f"{each} $row[i] = tanh($row[i] + x[i]);",
+                f"{each} $row[i] = $row[i] * $atom;",
+                f"{each} $row[i] += $constant * $row[i];",
+                f"{each} u += 0.5 * {first}[i] * {first}[i];",
+                f"{each} $row[i] *= sqrt(2.0 + sin($atom));",
+                f"{each} {{ const T d = 2.0 + sin($row[i]); u += x[i] / d; $row[i] /= d; }}",
+                f"{each} $row[i] += 1.0 / (2.0 + sin($row[i]));",
+                f"{each} {{ T pull = sin({first}[i]); if (i > 0) pull *= {first}[i - 1];"
+                f" if (i < n - 1) pull *= {first}[i + 1]; $row[i] = pull; }}",
+                f"{rows} {{ T sum = 0; {each} sum += x[r + i] * $row[i]; y[r] = sin(sum); }}",
+                f"{rows} {each} y[r] += x[r] * sin($row[i] + x[i]);",
+                "for (int i = 0; i < 3; ++i) tiny[i] = sin(tiny[2 - i] * x[i]) + $atom;",
+                "for (int i = 0; i < 3; ++i) for (int j = i; j < 3; ++j) u += tiny[i] * tiny[j];",
+            )
+        ]
+
+    def sweeps(self) -> Lines:
+        """Whole arrays at a time, as the steps of a simulation take them."""
+        lines = [line for _ in range(self.rng.randint(1, 3)) for line in self.sweep()]
+        if self.chance(0.6):
+            lines = braced(self.fill("for (int step = 0; step < $small + 1; ++step)"), lines)
+        return [*lines, self.fill("u += $row[0] * $row[n - 1];")]
+
     def vector_operation(self) -> Lines:
         return [
             self.fill(
@@ -395,7 +431,8 @@ def write_program(seed: int, name: str) -> Lines:
     density = rng.choice([0.05, 0.2, 0.2, 0.45])
     features = [f for f, weight in FEATURES.items() if rng.random() < density * weight]
     # Each order of derivative multiplies the code, so a few long programs would take all the time.
-    most_words = 450 if rng.random() < 0.05 else 200 if "calls" in features else 150
+    is_wordy = "calls" in features or "sweeps" in features
+    most_words = 450 if rng.random() < 0.05 else 200 if is_wordy else 150
     while True:
         lines = write_functions(rng, features, name)
         if len(re.findall(r"\w+", " ".join(lines))) <= most_words:

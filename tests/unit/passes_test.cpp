@@ -128,6 +128,33 @@ TEST(HoistTemporaries, ClearsASharedArrayInEachIteration) {
   EXPECT_EQ(all_of_kind(parsed.program, OpKind::For).size(), 2U);
 }
 
+/// Whether a copy of `u` leaves a loop over rows, each of which then runs `rest`.
+bool copy_leaves_rows(const std::string& rest) {
+  auto parsed = parse_program(R"(
+    func @f (%u: ptr<double>, %rows: int, %n: int) {
+      %saved: ptr<double> = local [%n]
+      for [0: int, %rows] (%i: int) {
+        for [0: int, %n] (%j: int) {
+          %from: ptr<double> = offset [%u, %j]
+          %value: double = load [%from]
+          %to: ptr<double> = offset [%saved, %j]
+          store [%to, %value]
+        }
+        )" + rest + R"(
+      }
+    })");
+  const bool changed = hoist_repeated_stores(parsed.program);
+  EXPECT_EQ(verify(parsed.program), "");
+  EXPECT_EQ(all_of_kind(parsed.program, OpKind::If).size(), changed ? 1U : 0U);
+  return changed;
+}
+
+TEST(HoistRepeatedStores, MovesACopyOnlyIfNothingDisturbsIt) {
+  EXPECT_TRUE(copy_leaves_rows(""));
+  EXPECT_FALSE(copy_leaves_rows("store [%u, 1: double]"));
+  EXPECT_FALSE(copy_leaves_rows("accumulate [%saved, 1: double]"));
+}
+
 TEST(SumInRegisters, ReordersAPrimalSumUnlessItMustBeExact) {
   auto parsed = parse_program(R"(
     func @f (%y: ptr<double>, %x: double, %n: int) {

@@ -4,8 +4,10 @@
 #include "transpiler/analysis/rivals.h"
 #include "transpiler/derive/fuse_sweeps.h"
 #include "transpiler/derive/min_cut.h"
+#include "transpiler/derive/shadow_objects.h"
 #include "transpiler/device/shared_pointers.h"
 #include "transpiler/ir/device.h"
+#include "transpiler/ir/hints.h"
 #include "transpiler/optimize/passes.h"
 
 namespace adjoin {
@@ -23,15 +25,21 @@ bool is_only_recalled(const Value* pointer, std::vector<const Value*>& addresses
   return holds;
 }
 
-bool depends_on_rounding(const Value* value, int depth = 0) {
+/// Whether computing `value` again, from those that are `known`, takes a floating sum.
+bool depends_on_rounding(const Value* value, llvm::function_ref<bool(const Value*)> known,
+                         llvm::DenseSet<const Value*>& seen) {
   const Op* op = value->op;
-  if (!op || !kernel_of(*op) || op->is_read()) return false;
+  if (!op || known(value) || !seen.insert(value).second) return false;
   if (value->type->is_real() && (op->is(OpKind::Add) || op->is(OpKind::Sub))) return true;
-  if (depth > 12) return false;
-  const auto part = [&](const Value* each) { return depends_on_rounding(each, depth + 1); };
+  const auto part = [&](const Value* each) { return depends_on_rounding(each, known, seen); };
   return llvm::any_of(op->operands(), part) || llvm::any_of(op->regions, [&](const auto& region) {
            return llvm::any_of(region->yield()->operands(), part);
          });
+}
+
+/// Whether the backward sweep must do the same as `op` as often, to find the tape as it expects.
+bool uses_tape(const Op& op) {
+  return !op.backward && llvm::is_contained(op.operands(), pending_tape());
 }
 
 }  // namespace
@@ -121,9 +129,16 @@ bool CacheChoice::can_recompute(const Value* value) {
   if (on_device) return op->regions.empty() ? op->is_pure() : can_repeat_control(value);
   // A transcendental that the primal computes anyway costs less to store than to repeat.
   if (op->is(OpKind::Opaque) && !is_cheap_math(*op) && !is_shape_query(*op) &&
-      primal_work_.contains(op))
+      primal_work_.contains(op) && !is_root_of_constant(*op))
     return false;
   return op->is_pure();
+}
+
+/// Whether it is a square root that a loop repeats, and so would fill an array with one number.
+bool CacheChoice::is_root_of_constant(const Op& call) {
+  const Op* loop = loop_around(call);
+  return call.is_pure() && call.external->name == "sqrt" && loop && loop->is(OpKind::For) &&
+         loop->index != fused && is_invariant(call.result(), *loop);
 }
 
 /// A loop that computes is repeated only to save a cache for which a thread may have no room.
@@ -172,27 +187,40 @@ std::int64_t CacheChoice::cost_of(const Value* value) {
   return is_nameless ? cost + 1 : cost;
 }
 
-/// A GPU's compiler fuses products and sums as it likes in each sweep, so at a tie a repeated test
-/// might lead to a cache that was never written.
-bool CacheChoice::keep_decisions_around(const Value* stored) {
+/// A compiler fuses products and sums as it likes in each sweep, so at a tie a repeated test might
+/// lead to a cache that was never written.
+bool CacheChoice::keep_decisions_around(const Region& inner,
+                                        llvm::function_ref<bool(const Value*)> known) {
+  const Region* kernel = kernel_of(inner);
+  const auto is_settled = [&](const Value* value) {
+    return kernel ? !kernel_of(*value->op) || value->op->is_read() : known(value);
+  };
   bool changed = false;
-  for (const Region* region = stored->region();
-       kernel_of(*region) && region != kernel_of(*region) && !holds_both_sweeps(program_, *region);
+  for (const Region* region = &inner;
+       region->parent && region != kernel && !holds_both_sweeps(program_, *region);
        region = region->parent->parent) {
     const Op& outer = *region->parent;
     for (const Value* decision :
-         outer.operands().take_front(outer.is(OpKind::If) ? 1 : outer.first_carried()))
-      if (depends_on_rounding(decision)) changed |= decisions_.insert(decision).second;
+         outer.operands().take_front(outer.is(OpKind::If) ? 1 : outer.first_carried())) {
+      llvm::DenseSet<const Value*> seen;
+      if (depends_on_rounding(decision, is_settled, seen))
+        changed |= decisions_.insert(decision).second;
+    }
   }
   return changed;
 }
 
-llvm::DenseSet<const Value*> CacheChoice::choose(llvm::ArrayRef<Value*> needed,
+llvm::DenseSet<const Value*> CacheChoice::choose(const Function& function,
+                                                 llvm::ArrayRef<Value*> needed,
                                                  llvm::function_ref<bool(const Value*)> is_free) {
   while (true) {
     llvm::DenseSet<const Value*> stored = cut(needed, is_free);
+    const auto known = [&](const Value* value) { return is_free(value) || stored.contains(value); };
     bool changed = false;
-    for (const Value* value : stored) changed |= keep_decisions_around(value);
+    for (const Value* value : stored) changed |= keep_decisions_around(*value->region(), known);
+    walk(function.body, [&](Op& op) {
+      if (uses_tape(op)) changed |= keep_decisions_around(*op.parent, known);
+    });
     if (!changed) return stored;
   }
 }

@@ -20,7 +20,7 @@ class CacheChoice {
 
   /// The cheapest values to store so that all of `needed` follow from them, from those that
   /// `is_free` accepts, and from memory that nothing has overwritten.
-  llvm::DenseSet<const Value*> choose(llvm::ArrayRef<Value*> needed,
+  llvm::DenseSet<const Value*> choose(const Function& function, llvm::ArrayRef<Value*> needed,
                                       llvm::function_ref<bool(const Value*)> is_free);
 
   /// Whether `allocation`, a shadow, is used by the backward sweep alone, which can then make it.
@@ -37,9 +37,9 @@ class CacheChoice {
  private:
   llvm::DenseSet<const Value*> cut(llvm::ArrayRef<Value*> needed,
                                    llvm::function_ref<bool(const Value*)> is_free);
-  bool keep_decisions_around(const Value* stored);
+  bool keep_decisions_around(const Region& inner, llvm::function_ref<bool(const Value*)> known);
   bool can_recompute(const Value* value);
-
+  bool is_root_of_constant(const Op& call);
   bool can_repeat_control(const Value* value);
   const Region& scope_of(const Op& op) const;
   std::int64_t cost_of(const Value* value);

@@ -17,6 +17,7 @@ struct Footprint {
   bool is_visible = false;  // Writes what the caller would see after an exception.
   bool uses_tape = false;
 
+  bool only_adds() const { return effects.writes.empty() && !effects.throws; }
   bool must_keep_order_with(const Footprint& other) const {
     const auto one_way = [](const Footprint& a, const Footprint& b) {
       return a.added_to.intersects(b.effects.reads) || a.added_to.intersects(b.effects.writes) ||
@@ -26,6 +27,8 @@ struct Footprint {
   }
 };
 
+bool has_twin(const Op& op) { return !op.regions.empty() && op.index > 0; }
+
 class Fuser {
  public:
   explicit Fuser(const Program& program) : effects_(program) {}
@@ -34,7 +37,7 @@ class Fuser {
     std::vector<Op*> twins;
     llvm::DenseMap<std::int64_t, Op*> forward;
     for (const auto& op : scope.ops) {
-      if (op->regions.empty() || op->index <= 0) continue;
+      if (!has_twin(*op)) continue;
       if (op->backward)
         twins.push_back(op.get());
       else
@@ -95,12 +98,18 @@ class Fuser {
         return footprint(*each).must_keep_order_with(footprint(other));
       });
     };
+    // The tape is a stack, so what uses it, or may yet, keeps its order.
+    bool delays_pushes = false, delays_pops = false;
     for (Op* other = op.following(); other != &twin; other = other->following()) {
+      const bool may_pop = other->backward && has_twin(*other);
       if (!uses(*other, true) && !footprint(op).must_keep_order_with(footprint(*other)) &&
-          !follows_delayed(*other))
+          !follows_delayed(*other) && !(delays_pops && (may_pop || footprint(*other).uses_tape)))
         continue;
-      // The tape is a stack, so what uses it, or may yet, keeps its order.
-      if (footprint(*other).uses_tape || (other->backward && !other->is_pure())) return false;
+      if (footprint(*other).uses_tape || (may_pop && delays_pushes) ||
+          (other->backward && !footprint(*other).only_adds()))
+        return false;
+      delays_pushes |= !other->backward && has_twin(*other);
+      delays_pops |= may_pop;
       moved.insert(other);
       delayed.push_back(other);
     }

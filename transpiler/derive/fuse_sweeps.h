@@ -13,7 +13,8 @@ bool holds_both_sweeps(const Program& program, const Region& region);
 
 /// Joins a loop or branch to its backward twin, so that each iteration uses its values at once and
 /// caches do not grow with the loop. That takes independent iterations, and a twin that needs
-/// nothing computed from the loop's results. Primal work that does need them moves after both.
+/// nothing computed from the loop's results. Work that does need them moves after both, if it is
+/// primal or only adds to adjoints.
 /// Expects: `transpose`.
 bool fuse_sweeps(Program& program);
 

@@ -60,7 +60,7 @@ class Planner {
       needed.push_back(op.operand(0));
     });
     find_passed_arguments(function);
-    stored_ = choice_.choose(needed, [&](const Value* value) { return is_free(value); });
+    stored_ = choice_.choose(function, needed, [&](const Value* value) { return is_free(value); });
     for (Op* recall : recalls) {
       recall->result()->replace_uses_with(obtain(recall->operand(0), recall));
       recall->set_operands({});

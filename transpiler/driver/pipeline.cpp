@@ -91,7 +91,7 @@ void prune(Program& program, const PassRunner& run) {
   }
 }
 
-void reverse(Program& program, const Entry& entry, const PassRunner& run) {
+void reverse(Program& program, const Entry& entry, const PassRunner& run, Purpose purpose) {
   const Request& request = entry.request;
   BackwardFunctions backward;
   run("flatten_kernels", program, flatten_kernels);
@@ -119,9 +119,11 @@ void reverse(Program& program, const Entry& entry, const PassRunner& run) {
   if (request.mode != Request::Mode::Pullback && !find_message(program))
     run("fuse_sweeps", program, fuse_sweeps);
   run("refill_shared_memory", program, refill_shared_memory);
+  if (purpose == Purpose::Output) run("hoist_math_calls", program, hoist_math_calls);
   run("hoist_cached_loads", program, hoist_cached_loads);
   run("plan_caches", program,
       [&](Program& p) { return plan_caches(p, backward, run.is_enabled("recompute")); });
+  run("hoist_repeated_stores", program, hoist_repeated_stores);
   run("rename_refilled_memory", program, rename_refilled_memory);
 }
 
@@ -163,7 +165,7 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   run("linearize", program, with_entry(linearize));
   if (request.width > 0) run("undo_complex_views", program, with_entry(undo_complex_views));
   if (request.is_reverse())
-    reverse(program, entry, run);
+    reverse(program, entry, run, purpose);
   else
     run("replay_hinted_loops", program, with_entry(replay_hinted_loops));
   if (request.width > 0) {
@@ -223,6 +225,8 @@ Program differentiate(const Request& request, const PassRunner& run, Purpose pur
   }
   optimize(program, run);
   if (purpose == Purpose::Output && run("plan_threads", program, plan_threads))
+    optimize(program, run);
+  if (purpose == Purpose::Output && run("hoist_math_calls", program, hoist_math_calls))
     optimize(program, run);
   while (run("merge_scales", program, merge_scales)) optimize(program, run);
   if (purpose == Purpose::Output && run("hoist_rows", program, hoist_rows)) optimize(program, run);

@@ -78,6 +78,10 @@ bool merge_scales(Program& program);
 /// the loop, which gives its accesses strides. They may be invalid unless it runs, so that is
 /// tested.
 bool hoist_rows(Program& program);
+/// Moves a store that each iteration of a loop repeats, such as that of a cache, before the loop.
+bool hoist_repeated_stores(Program& program);
+/// Calls a math function before the loops that do not change its arguments, if those are to run.
+bool hoist_math_calls(Program& program);
 /// Keeps a number that every iteration adds to in a variable until the loop ends.
 bool sum_in_registers(Program& program);
 /// Makes the arrays that each iteration of a loop would allocate, at the same size, only once.
