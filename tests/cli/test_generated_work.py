@@ -59,3 +59,62 @@ class Caches(GradientTest):
             with self.subTest(f"{test}, {term}"):
                 caches = self.caches(self.gradient(loop % (test, term)))
                 self.assertEqual("saved_condition" in caches, is_stored)
+
+    def test_a_state_is_kept_once(self) -> None:
+        gradient = self.gradient("""
+            std::vector<double> state(n), drive(n);
+            double total = 0;
+            for (int t = 0; t < n; ++t) {
+              for (int i = 0; i < n; ++i) {
+                drive[i] = 1;
+                for (int j = 0; j < n; ++j) drive[i] += x[i + j] * state[j];
+              }
+              for (int i = 0; i < n; ++i) state[i] = std::tanh(drive[i]);
+              for (int i = 1; i < n; ++i) total += x[i] * state[i - 1];
+            }
+            return total;""")
+        self.assertEqual(self.caches(gradient), ["saved_tanh"])
+
+    def test_neighbours_share_a_cache(self) -> None:
+        gradient = self.gradient("""
+            std::vector<double> u(x, x + n), next(n);
+            for (int t = 0; t < n; ++t) {
+              for (int i = 0; i < n; ++i) {
+                next[i] = x[i] * u[i];
+                if (i > 0) next[i] += x[0] * u[i - 1];
+                if (i + 1 < n) next[i] += x[1] * u[i + 1];
+              }
+              for (int i = 0; i < n; ++i) u[i] += next[i];
+            }
+            return u[0];""")
+        self.assertEqual(self.caches(gradient), ["saved_u"])
+
+
+class Arithmetic(GradientTest):
+    def test_a_short_array_becomes_variables(self) -> None:
+        gradient = self.gradient("""
+            double v[3], sum = 0;
+            for (int i = 0; i < 3; ++i) v[i] = std::sin(x[i]);
+            for (int i = 0; i < 3; ++i)
+              for (int j = i; j < 3; ++j) sum += v[i] * v[j];
+            return sum;""")
+        self.assertIn("v_2", gradient)
+        self.assertNotIn("for (", gradient)
+
+    def test_both_sides_of_a_branch_add_once(self) -> None:
+        gradient = self.gradient("if (dt > 0) return std::sin(x[n]); else return x[n] * x[n];")
+        self.assertEqual(gradient.count("d_x[n]"), 1)
+
+    def test_a_constant_keeps_its_name_only_where_it_stands_alone(self) -> None:
+        gradient = self.gradient(
+            "return x[0] * mass + x[1] * (1 / (reach * reach));",
+            "constexpr double mass = 3, reach = 2;",
+        )
+        self.assertIn("mass", gradient)
+        self.assertIn("0.25", gradient)
+
+    def test_half_a_square_has_a_plain_slope(self) -> None:
+        self.assertRegex(self.gradient("return 0.5 * x[n] * x[n];"), r"d_x\[n\] \+= x(_n|\[n\]);")
+
+    def test_a_reciprocal_needs_no_second_division(self) -> None:
+        self.assertEqual(self.gradient("return 1 / x[0];").count(" / "), 1)

@@ -170,6 +170,148 @@ TEST(SumInRegisters, ReordersAPrimalSumUnlessItMustBeExact) {
   EXPECT_EQ(all_of_kind(parsed.program, OpKind::For).at(0)->results.size(), 1U);
 }
 
+/// Whether a loop of `trips` that indexes a local array, and then runs `rest`, is unrolled.
+bool is_unrolled(int trips, const std::string& rest = "") {
+  auto parsed = parse_program(R"(
+    func @f (%x: double, %n: int) {
+      %array: ptr<array<double, 8>> = local zeroed []
+      %first: ptr<double> = decay [%array]
+      for [0: int, )" + std::to_string(trips) +
+                              R"(: int] (%i: int) {
+        %at: ptr<double> = offset [%first, %i]
+        %old: double = load [%at]
+        %new: double = mul [%old, %x]
+        store [%at, %new]
+        )" + rest + R"(
+      }
+    })");
+  const bool changed = unroll_tiny_loops(parsed.program);
+  EXPECT_EQ(verify(parsed.program), "");
+  return changed;
+}
+
+TEST(UnrollTinyLoops, UnrollsOnlyWhatFreesAnArray) {
+  EXPECT_TRUE(is_unrolled(4));
+  EXPECT_FALSE(is_unrolled(5));
+  EXPECT_FALSE(is_unrolled(4, "%other: ptr<double> = offset [%first, %n]"));
+  EXPECT_FALSE(is_unrolled(4, "for [0: int, %n] (%j: int) { store [%at, %x] }"));
+}
+
+TEST(HoistCommonReads, LeavesAReadThatOneSideChanges) {
+  auto parsed = parse_program(R"(
+    func @f (%u: ptr<double>, %v: ptr<double>, %c: bool) {
+      %a: double, %b: double = if [%c] {
+        %u1: double = load [%u]
+        %v1: double = load [%v]
+        yield [%u1, %v1]
+      } {
+        store [%v, 1: double]
+        %u2: double = load [%u]
+        %v2: double = load [%v]
+        yield [%u2, %v2]
+      }
+      yield [%a, %b]
+    })");
+  ASSERT_TRUE(hoist_common_reads(parsed.program));
+  EXPECT_EQ(verify(parsed.program), "");
+  EXPECT_EQ(all_of_kind(parsed.program, OpKind::Load).size(), 3U);
+}
+
+/// Whether `d * x` and `x * d`, joined by `kind`, are made one term.
+bool terms_are_collected(const std::string& kind, const std::string& flags = "") {
+  auto parsed = parse_program(R"(
+    func @f (%d: double, %x: double) {
+      %a: linear double = mul linear )" +
+                              flags + R"( [%d, %x]
+      %b: linear double = mul linear [%x, %d]
+      %r: linear double = )" + kind +
+                              R"( linear [%a, %b]
+      yield [%r]
+    })");
+  return collect_terms(parsed.program);
+}
+
+TEST(CollectTerms, KeepsWhatDecidesAboutANan) {
+  EXPECT_TRUE(terms_are_collected("add"));
+  EXPECT_FALSE(terms_are_collected("sub"));
+  EXPECT_FALSE(terms_are_collected("add", "strong"));
+}
+
+TEST(ShareReciprocals, DividesOnceUnlessItMustBeExact) {
+  auto parsed = parse_program(R"(
+    func @f (%u: ptr<double>, %a: double, %b: double, %x: double, %n: int) {
+      for [0: int, %n] (%i: int) {
+        %p: linear double = div linear [%a, %x]
+        %q: linear double = div linear [%b, %x]
+        accumulate linear [%u, %p]
+        accumulate linear [%u, %q]
+      }
+    })");
+  parsed.program.exact = true;
+  EXPECT_FALSE(share_reciprocals(parsed.program));
+  parsed.program.exact = false;
+  ASSERT_TRUE(share_reciprocals(parsed.program));
+  EXPECT_EQ(verify(parsed.program), "");
+  EXPECT_EQ(all_of_kind(parsed.program, OpKind::Div).size(), 1U);
+}
+
+/// How many additions and stores are left of a shadow that is added to from `low` on, then cleared.
+std::pair<std::size_t, std::size_t> writes_left(int low) {
+  auto parsed = parse_program(R"(
+    func @f (%y: ptr<double>, %x: double, %n: int) {
+      %d: ptr<double> = local zeroed shadow [%n]
+      for [0: int, %n] (%t: int) {
+        for [)" + std::to_string(low) +
+                              R"(: int, %n] (%i: int) {
+          %to: ptr<double> = offset [%d, %i]
+          accumulate linear [%to, %x]
+        }
+        for [0: int, %n] (%j: int) {
+          %from: ptr<double> = offset [%d, %j]
+          %term: linear double = load linear [%from]
+          store linear [%from, 0: double]
+          accumulate linear [%y, %term]
+        }
+      }
+    })");
+  store_first_terms(parsed.program);
+  return {all_of_kind(parsed.program, OpKind::Accumulate).size(),
+          llvm::count_if(all_of_kind(parsed.program, OpKind::Store),
+                         [](const Op* store) { return store->operand(1)->is_zero(); })};
+}
+
+TEST(StoreFirstTerms, DropsTheClearingOnlyIfEveryElementIsStored) {
+  EXPECT_EQ(writes_left(0), std::pair(1UL, 0UL));
+  EXPECT_EQ(writes_left(1), std::pair(2UL, 1UL));
+}
+
+/// Whether a loop that writes `u[i]` is joined to one that then reads `u[i + shift]`.
+bool loops_are_joined(int shift) {
+  auto parsed = parse_program(R"(
+    func @f (%u: ptr<double>, %v: ptr<double>, %n: int) {
+      %ahead: ptr<double> = offset [%u, )" +
+                              std::to_string(shift) + R"(: int]
+      for backward [0: int, %n] (%i: int) {
+        %at: ptr<double> = offset [%u, %i]
+        store [%at, 1: double]
+      }
+      for backward [0: int, %n] (%j: int) {
+        %from: ptr<double> = offset [%ahead, %j]
+        %to: ptr<double> = offset [%v, %j]
+        %value: double = load [%from]
+        store [%to, %value]
+      }
+    })");
+  const bool changed = join_loops(parsed.program);
+  EXPECT_EQ(verify(parsed.program), "");
+  return changed;
+}
+
+TEST(JoinLoops, KeepsApartLoopsThatAreOutOfStep) {
+  EXPECT_TRUE(loops_are_joined(0));
+  EXPECT_FALSE(loops_are_joined(1));
+}
+
 /// Whether `u[i] = u[i + shift]` is found to have independent iterations.
 bool copy_is_independent(int shift) {
   auto parsed = parse_program(R"(

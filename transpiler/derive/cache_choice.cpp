@@ -55,6 +55,12 @@ bool dies_before_backward_sweep(const Program& program, const PointsTo& memory, 
   return false;
 }
 
+const Region* scope_without_loops(const Program& program, const Region* region) {
+  while (region->parent && region->parent->is(OpKind::If) && !holds_both_sweeps(program, *region))
+    region = region->parent->parent;
+  return holds_both_sweeps(program, *region) ? region : nullptr;
+}
+
 CacheChoice::CacheChoice(const Program& program, bool recompute)
     : program_(program),
       recompute_(recompute),
@@ -130,6 +136,10 @@ bool CacheChoice::can_recompute(const Value* value) {
   // A transcendental that the primal computes anyway costs less to store than to repeat.
   if (op->is(OpKind::Opaque) && !is_cheap_math(*op) && !is_shape_query(*op) &&
       primal_work_.contains(op) && !is_root_of_constant(*op))
+    return false;
+  // So does a quotient, where one variable can hold it.
+  if (op->is(OpKind::Div) && value->type->is_real() && primal_work_.contains(op) &&
+      scope_without_loops(program_, value->region()))
     return false;
   return op->is_pure();
 }

@@ -11,6 +11,9 @@ namespace adjoin {
 /// Whether `place` is in memory that ends with a region which has only the forward sweep.
 bool dies_before_backward_sweep(const Program& program, const PointsTo& memory, unsigned place);
 
+/// The nearest region around `region` that holds both sweeps, if only branches lie between.
+const Region* scope_without_loops(const Program& program, const Region* region);
+
 /// Decides which values of the forward sweep are stored, and which the backward sweep computes
 /// again. It describes the program as it was before any cache was added.
 class CacheChoice {

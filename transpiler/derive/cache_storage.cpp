@@ -76,22 +76,38 @@ Value* length_of(const Builder& builder, const Op& loop) {
                               : builder.trip_count(low, loop.operand(1));
 }
 
-Value* flat_index(const Builder& builder, llvm::ArrayRef<const Op*> loops) {
+/// A builder for the place where `value` is saved.
+Builder after_definition(const Value* value) {
+  Builder save(value->op ? value->op->following() : value->region()->front());
+  save.location = origin_of(value);
+  save.backward = false;
+  return save;
+}
+
+Values counters_of(llvm::ArrayRef<const Op*> loops) {
+  return Values(llvm::map_range(loops, [](const Op* loop) { return loop->body().argument(0); }));
+}
+
+}  // namespace
+
+/// `bounds` are `loops` or their twins.
+Value* CacheStorage::Array::element(const Builder& builder, llvm::ArrayRef<const Op*> bounds,
+                                    llvm::ArrayRef<Value*> counters, bool looks_back) const {
   Value* index = nullptr;
-  for (const Op* loop : loops) {
-    Value* position = builder.sub(loop->body().argument(0), first_index(*loop));
-    if (loops.size() == 1) return position;
+  for (const auto& [loop, counter] : llvm::zip(bounds, counters)) {
+    Value* position = builder.sub(counter, first_index(*loop));
+    if (bounds.size() == 1) return builder.offset(first, position);
     // The product of two `int` lengths need not fit in one.
     position = builder.cast(position, long_type());
+    if (!index && has_first_row && !looks_back)
+      position = builder.add(position, constant(long_type(), 1));
     index = index ? builder.add(
                         builder.mul(index, builder.cast(length_of(builder, *loop), long_type())),
                         position)
                   : position;
   }
-  return index;
+  return builder.offset(first, index);
 }
-
-}  // namespace
 
 CacheStorage::CacheStorage(Program& program, const BackwardFunctions& backward, CacheChoice& choice)
     : program_(program),
@@ -136,16 +152,17 @@ llvm::SmallVector<Op*> CacheStorage::dimensions_for(const Value* value) const {
   return loops;
 }
 
-const Region* CacheStorage::scope_without_loops(const Region* region) const {
-  while (region->parent && region->parent->is(OpKind::If) && !holds_both_sweeps(program_, *region))
-    region = region->parent->parent;
-  return holds_both_sweeps(program_, *region) ? region : nullptr;
+void CacheStorage::share(const Region& forward, const llvm::DenseSet<const Value*>& stored) {
+  const auto can_lend = [&](const Value* value, bool to_next_iteration) {
+    const llvm::SmallVector<Op*> nest = dimensions_for(value);
+    return !nest.empty() && holds_both_sweeps(program_, *nest[0]->parent) &&
+           (!to_next_iteration || (nest.size() == 2 && varying_dimensions(value) == nest));
+  };
+  loans_ = share_caches(forward, stored, choice_.effects(), can_lend);
 }
 
 Value* CacheStorage::carry(Value* value, Op* before) {
-  Builder save(value->op ? value->op->following() : value->region()->front());
-  save.location = origin_of(value);
-  save.backward = false;
+  const Builder save = after_definition(value);
   const Builder restore(before);
   Op* launch = launch_of(*value->region());
   Value* restored = launch ? carry_across_launch(value, *launch, save, restore) : nullptr;
@@ -154,9 +171,11 @@ Value* CacheStorage::carry(Value* value, Op* before) {
     restored->name = value->name;
     return restored;
   }
-  if (const auto loops = dimensions_for(value); !loops.empty()) {
-    restored = carry_in_array(value, loops, save, restore);
-  } else if (const Region* scope = scope_without_loops(value->region())) {
+  if (const auto loan = loans_.find(value); loan != loans_.end()) {
+    restored = borrow(loan->second, restore);
+  } else if (const auto loops = dimensions_for(value); !loops.empty()) {
+    restored = carry_in_array(value, *loops[0], restore);
+  } else if (const Region* scope = scope_without_loops(program_, value->region())) {
     Value* variable = save.at(scope->ancestor_of(save.position()))
                           .local(value->type, "saved_" + stem_of(value), true);
     save.store(variable, value);
@@ -169,17 +188,29 @@ Value* CacheStorage::carry(Value* value, Op* before) {
   return restored;
 }
 
-Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> nest, const Builder& save,
-                                    const Builder& restore) {
-  Builder outside = save.at(nest[0]);
-  // Each row of a matrix product reads the same vector, so one copy serves them all.
-  llvm::SmallVector<Op*> loops(nest);
+/// Each row of a matrix product reads the same vector, so one copy serves them all.
+llvm::SmallVector<Op*> CacheStorage::varying_dimensions(const Value* value) {
+  llvm::SmallVector<Op*> loops = dimensions_for(value);
+  const Op* innermost = loops.back();
   llvm::erase_if(loops, [&](const Op* loop) {
-    return loop != nest.back() && !hint_of(*loop, Hint::Parallel) &&
+    return loop != innermost && !hint_of(*loop, Hint::Parallel) &&
            choice_.is_invariant(value, *loop);
   });
+  return loops;
+}
+
+CacheStorage::Array CacheStorage::array_for(Value* value) {
+  if (const auto known = arrays_.find(value); known != arrays_.end()) return known->second;
+  Op* outermost = dimensions_for(value)[0];
+  const Builder save = after_definition(value);
+  Builder outside = save.at(outermost);
+  const auto late_loan = llvm::find_if(loans_, [&](const auto& loan) {
+    return loan.second.lender == value && loan.second.is_from_last_iteration;
+  });
+  Array array{.loops = varying_dimensions(value), .has_first_row = late_loan != loans_.end()};
   Values lengths;
-  for (const Op* loop : loops) lengths.push_back(length_of(outside, *loop));
+  for (const Op* loop : array.loops) lengths.push_back(length_of(outside, *loop));
+  if (array.has_first_row) lengths[0] = outside.add(lengths[0], constant(lengths[0]->type, 1));
   constexpr std::uint64_t fits_on_stack = 256;
   std::uint64_t fixed_size = 1;
   for (const Value* length : lengths)
@@ -187,27 +218,61 @@ Value* CacheStorage::carry_in_array(Value* value, llvm::ArrayRef<Op*> nest, cons
                       ? std::min<std::uint64_t>(length->integer, fits_on_stack + 1)
                       : 0;
 
-  const Region* scope = scope_without_loops(&outside.region());
+  const Region* scope = scope_without_loops(program_, &outside.region());
   const bool is_small = scope && fixed_size > 0 && fixed_size <= fits_on_stack;
-  if (is_small) outside = outside.at(scope->ancestor_of(nest[0]));
-  const bool is_at_hand = holds_both_sweeps(program_, outside.region());
-  Value* array = nullptr;
+  if (is_small) outside = outside.at(scope->ancestor_of(outermost));
+  array.is_at_hand = holds_both_sweeps(program_, outside.region());
   if (is_small) {
-    array = outside.local(array_of(value->type, fixed_size), array_name(value));
-    array->op->comment =
+    Value* local = outside.local(array_of(value->type, fixed_size), array_name(value));
+    local->op->comment =
         explain(value) + ": " + std::to_string(value->type->size * fixed_size) + " bytes";
+    array.first = outside.decay(local);
   } else {
-    array = allocate_array(value, lengths, outside);
+    array.first = allocate_array(value, lengths, outside);
   }
-  if (is_small) array = outside.decay(array);
+  const llvm::SmallVector<const Op*> loops(array.loops.begin(), array.loops.end());
+  save.store(array.element(save, loops, counters_of(loops)), value);
+  if (array.has_first_row) fill_first_row(array, *late_loan->second.access);
+  return arrays_[value] = array;
+}
 
+/// Copies what the memory behind `access` holds before the first step, if there is to be one.
+void CacheStorage::fill_first_row(const Array& array, const Op& access) {
+  Op* steps = array.loops[0];
+  const Op* row = array.loops[1];
+  Builder builder(steps);
+  Value* runs = builder.binary(OpKind::Lt, steps->operand(0), steps->operand(1));
+  builder = builder.at(*builder.make_if(runs)->regions[0]);
+  const Value* counter = row->body().argument(0);
+  const Region& body = builder.make_for(row->operand(0), row->operand(1), counter->name)->body();
+  builder = builder.at(body);
+  Value* from = copy_formula(access.operand(0), *steps, builder, {counter, body.argument(0)});
+  Value* to = array.element(builder, {steps, row}, {steps->operand(0), body.argument(0)}, true);
+  builder.store(to, builder.load(from));
+}
+
+Value* CacheStorage::carry_in_array(Value* value, const Op& outermost, const Builder& restore) {
+  Array array = array_for(value);
   llvm::SmallVector<const Op*> twins;
-  for (const Op* loop : loops) twins.push_back(twin_of(loop->body()).parent);
-  save.store(save.offset(
-                 array, flat_index(save, llvm::SmallVector<const Op*>(loops.begin(), loops.end()))),
-             value);
-  if (!is_at_hand) array = carry(array, twin_of(nest[0]->body()).parent);
-  return restore.load(restore.offset(array, flat_index(restore, twins)));
+  for (const Op* loop : array.loops) twins.push_back(twin_of(loop->body()).parent);
+  if (!array.is_at_hand) array.first = carry(array.first, twin_of(outermost.body()).parent);
+  return restore.load(array.element(restore, twins, counters_of(twins)));
+}
+
+Value* CacheStorage::borrow(const Loan& loan, const Builder& restore) {
+  const auto in_backward_sweep = [&](const Region& body) {
+    return (holds_both_sweeps(program_, body) ? body : twin_of(body)).argument(0);
+  };
+  const Array array = array_for(loan.lender);
+  Values counters;
+  for (const Op* loop : llvm::drop_end(array.loops))
+    counters.push_back(in_backward_sweep(loop->body()));
+  Value* counter = in_backward_sweep(*loan.counter->region());
+  counter = restore.binary(loan.shift < 0 ? OpKind::Sub : OpKind::Add, counter,
+                           constant(counter->type, std::abs(loan.shift)));
+  counters.push_back(restore.cast(counter, array.loops.back()->operand(0)->type));
+  const llvm::SmallVector<const Op*> loops(array.loops.begin(), array.loops.end());
+  return restore.load(array.element(restore, loops, counters, loan.is_from_last_iteration));
 }
 
 Value* CacheStorage::allocate_array(const Value* value, llvm::ArrayRef<Value*> lengths,

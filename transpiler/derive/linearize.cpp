@@ -239,6 +239,9 @@ class Linearizer {
         return linear(OpKind::Add, {scaled(OpKind::Mul, d(0), op.operand(1)),
                                     scaled(OpKind::Mul, d(1), op.operand(0))});
       case OpKind::Div:
+        if (op.operand(0)->is_constant(1))
+          return linear(OpKind::Neg,
+                        {scaled(OpKind::Mul, scaled(OpKind::Mul, d(1), op.result()), op.result())});
         return scaled(OpKind::Div,
                       linear(OpKind::Sub, {d(0), scaled(OpKind::Mul, d(1), op.result())}),
                       op.operand(1));

@@ -12,10 +12,11 @@ namespace {
 
 class Planner {
  public:
-  Planner(Program& program, const BackwardFunctions& backward, bool recompute)
+  Planner(Program& program, const BackwardFunctions& backward, CacheOptions options)
       : program_(program),
         backward_(backward),
-        choice_(program, recompute),
+        options_(options),
+        choice_(program, options.recompute),
         storage_(program, backward, choice_) {
     walk(program, [&](Op& op) {
       if (op.callee && op.shadow)
@@ -61,6 +62,7 @@ class Planner {
     });
     find_passed_arguments(function);
     stored_ = choice_.choose(function, needed, [&](const Value* value) { return is_free(value); });
+    if (options_.share) storage_.share(function.body, stored_);
     for (Op* recall : recalls) {
       recall->result()->replace_uses_with(obtain(recall->operand(0), recall));
       recall->set_operands({});
@@ -186,6 +188,7 @@ class Planner {
 
   Program& program_;
   const BackwardFunctions& backward_;
+  CacheOptions options_;
   CacheChoice choice_;
   CacheStorage storage_;
   std::map<std::int64_t, std::pair<Op*, Op*>> calls_;  // Forward and backward.
@@ -196,8 +199,8 @@ class Planner {
 
 }  // namespace
 
-bool plan_caches(Program& program, const BackwardFunctions& backward, bool recompute) {
-  Planner(program, backward, recompute).run();
+bool plan_caches(Program& program, const BackwardFunctions& backward, CacheOptions options) {
+  Planner(program, backward, options).run();
   return true;
 }
 

@@ -10,15 +10,23 @@
 namespace adjoin {
 
 std::vector<std::string_view> optional_pass_names() {
-  return {"share_expressions",  "forward_memory",         "hoist_invariants",
-          "count_loops",        "track_winners",          "mark_independent_loops",
-          "fuse_sweeps",        "hoist_cached_loads",     "hoist_math_calls",
-          "recompute",          "hoist_repeated_stores",  "merge_scales",
-          "hoist_rows",         "sum_in_registers",       "hoist_temporaries",
-          "skip_zeroing",       "rename_swapped_vectors", "drop_last_stores",
-          "mark_simd_loops",    "run_in_lanes",           "weigh_lanes",
-          "join_complex_parts", "relax_owned_accesses",   "gather_additions",
-          "take_turns",         "sum_before_adding",      "drop_repeated_barriers"};
+  return {"share_expressions",  "forward_memory",
+          "hoist_invariants",   "count_loops",
+          "unroll_tiny_loops",  "hoist_common_reads",
+          "track_winners",      "mark_independent_loops",
+          "fuse_sweeps",        "hoist_cached_loads",
+          "hoist_math_calls",   "recompute",
+          "share_caches",       "hoist_repeated_stores",
+          "collect_terms",      "share_reciprocals",
+          "store_first_terms",  "join_loops",
+          "merge_scales",       "hoist_rows",
+          "sum_in_registers",   "hoist_temporaries",
+          "skip_zeroing",       "rename_swapped_vectors",
+          "drop_last_stores",   "mark_simd_loops",
+          "run_in_lanes",       "weigh_lanes",
+          "join_complex_parts", "relax_owned_accesses",
+          "gather_additions",   "take_turns",
+          "sum_before_adding",  "drop_repeated_barriers"};
 }
 
 std::vector<std::string_view> pass_names() {

@@ -121,10 +121,19 @@ void reverse(Program& program, const Entry& entry, const PassRunner& run, Purpos
   run("refill_shared_memory", program, refill_shared_memory);
   if (purpose == Purpose::Output) run("hoist_math_calls", program, hoist_math_calls);
   run("hoist_cached_loads", program, hoist_cached_loads);
-  run("plan_caches", program,
-      [&](Program& p) { return plan_caches(p, backward, run.is_enabled("recompute")); });
+  const CacheOptions options{.recompute = run.is_enabled("recompute"),
+                             .share = run.is_enabled("share_caches")};
+  run("plan_caches", program, [&](Program& p) { return plan_caches(p, backward, options); });
   run("hoist_repeated_stores", program, hoist_repeated_stores);
   run("rename_refilled_memory", program, rename_refilled_memory);
+}
+
+/// Spares arithmetic and passes over memory. Only the outermost derivative is worth it.
+void simplify_derivatives(Program& program, const PassRunner& run) {
+  if (run("store_first_terms", program, store_first_terms)) optimize(program, run);
+  while (run("join_loops", program, join_loops) || run("collect_terms", program, collect_terms))
+    optimize(program, run);
+  if (run("share_reciprocals", program, share_reciprocals)) optimize(program, run);
 }
 
 void build_derivative(Program& program, const Request& request, const PassRunner& run,
@@ -153,6 +162,9 @@ void build_derivative(Program& program, const Request& request, const PassRunner
 
   optimize(program, run);
   if (run("forget_tangents", program, forget_tangents)) optimize(program, run);
+  while (run("unroll_tiny_loops", program, unroll_tiny_loops) ||
+         run("hoist_common_reads", program, hoist_common_reads))
+    optimize(program, run);
   run("purify_conditions", program, purify_conditions);
   if (request.is_reverse()) {
     if (run("index_shared_pointers", program, index_shared_pointers)) optimize(program, run);
@@ -229,6 +241,7 @@ Program differentiate(const Request& request, const PassRunner& run, Purpose pur
   if (purpose == Purpose::Output && run("hoist_math_calls", program, hoist_math_calls))
     optimize(program, run);
   while (run("merge_scales", program, merge_scales)) optimize(program, run);
+  if (purpose == Purpose::Output) simplify_derivatives(program, run);
   if (purpose == Purpose::Output && run("hoist_rows", program, hoist_rows)) optimize(program, run);
   if (run("sum_in_registers", program, sum_in_registers)) optimize(program, run);
   while (run("drop_last_stores", program, drop_last_stores)) optimize(program, run);

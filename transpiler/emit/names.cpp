@@ -53,14 +53,30 @@ std::string joined(const std::string& first, const std::string& second) {
   return first.empty() || second.empty() ? first + second : as_identifier(first + "_" + second);
 }
 
+/// "_1_0" for the address of `m[1][0]`. Empty unless the last subscript is a number.
+std::string subscripts_of(const Value* pointer) {
+  const auto is_numbered = [](const Op* op) {
+    return op && op->is(OpKind::Offset) && op->operand(1)->is_constant() &&
+           op->operand(1)->integer >= 0;
+  };
+  const bool is_first = !is_numbered(pointer->op);
+  if (is_first && !pointer->defined_by(OpKind::Decay) && llvm::none_of(pointer->users, is_numbered))
+    return "";
+  const std::string last = "_" + std::to_string(is_first ? 0 : pointer->op->operand(1)->integer);
+  const Op* decay = (is_first ? pointer : pointer->op->operand(0))->defined_by(OpKind::Decay);
+  const Value* row = decay ? decay->operand(0) : nullptr;
+  while (row && is_field(row, Field::Access::Elements)) row = row->op->operand(0);
+  return row && row->name.empty() ? subscripts_of(row) + last : last;
+}
+
 std::string loaded_name(const Value* pointer) {
   const std::string memory = memory_name(pointer);
   if (memory.empty() || pointer->defined_by(OpKind::Field)) return memory;
+  if (const std::string numbers = subscripts_of(pointer); !numbers.empty())
+    return joined(memory, numbers.substr(1));
   const Op* offset = pointer->defined_by(OpKind::Offset);
   const Value* index = offset ? offset->operand(1) : nullptr;
   if (index && index->defined_by(OpKind::Cast)) index = index->op->operand(0);
-  if (index && index->is_constant() && index->integer >= 0)
-    return joined(memory, std::to_string(index->integer));
   const bool is_letter = index && !index->name.empty() && index->name.size() <= 2;
   return joined(memory, is_letter ? index->name : "value");
 }

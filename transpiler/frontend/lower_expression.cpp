@@ -86,6 +86,16 @@ std::string describe(const Expr* e) {
   return std::string("this kind of expression (") + e->getStmtClassName() + ")";
 }
 
+/// Whether it is a floating literal, or a constant global, perhaps negated or converted.
+bool is_fixed_number(const Value* value) {
+  if (!value->type->is_float()) return false;
+  if (value->defined_by(OpKind::Neg) || value->defined_by(OpKind::Cast))
+    return is_fixed_number(value->op->operand(0));
+  const Value* address = value->defined_by(OpKind::Load) ? value->op->operand(0) : nullptr;
+  return value->is_constant() ||
+         (address && address->defined_by(OpKind::Global) && address->type->points_to_const);
+}
+
 }  // namespace
 
 /// Its value, if the compiler knows it.
@@ -451,8 +461,14 @@ Value* FunctionLowering::binary(const clang::BinaryOperator& e) {
   Value* left = value(e.getLHS());
   const auto right = [&] { return value(e.getRHS()); };
   if (e.getOpcode() == clang::BO_LAnd) return choose(left, right, [] { return boolean(false); });
-  if (e.getOpcode() == clang::BO_LOr) return choose(left, [] { return boolean(true); }, right);
-  return arithmetic(e.getOpcode(), left, right(), &e);
+  if (e.getOpcode() == clang::BO_LOr)
+    return choose(
+        left, [] { return boolean(true); }, right);
+  Value* other = right();
+  // A named constant keeps its name only where it stands alone: `cutoff * cutoff` is one number.
+  if (Value* known = is_fixed_number(left) && is_fixed_number(other) ? evaluate(&e) : nullptr)
+    return known;
+  return arithmetic(e.getOpcode(), left, other, &e);
 }
 
 Value* FunctionLowering::arithmetic(clang::BinaryOperatorKind kind, Value* a, Value* b,

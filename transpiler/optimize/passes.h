@@ -54,6 +54,10 @@ llvm::DenseSet<const Op*> live_ops(const Program& program,
 
 /// Moves sizes and addresses that do not change out of loops.
 bool hoist_invariants(Program& program);
+/// Unrolls the short loops whose counters keep `split_locals` from a local array.
+bool unroll_tiny_loops(Program& program);
+/// Makes a read that both sides of a branch start with once, before it.
+bool hoist_common_reads(Program& program);
 /// Turns While loops with a counter into For loops, and other counters into formulas.
 bool count_loops(Program& program);
 /// Does that for the loops of kernels that stride through a grid, or halve or double their counter.
@@ -74,6 +78,11 @@ bool track_winners(Program& program, llvm::function_ref<bool(const Value*)> is_a
 /// Does arithmetic on the numbers that lanes are multiplied by once, and not in each lane.
 ///   d_x * a / b   becomes   d_x * (a / b)
 bool merge_scales(Program& program);
+/// Adds up like terms, and multiplies by each constant once, in arithmetic on derivatives.
+///   d * (c * x) + d * x * c   becomes   d * (c * x) * 2
+bool collect_terms(Program& program);
+/// Divides once where a loop divides several derivatives by one number.
+bool share_reciprocals(Program& program);
 /// Reads the pointers that an innermost loop does not change, such as the row of `m[i][j]`, before
 /// the loop, which gives its accesses strides. They may be invalid unless it runs, so that is
 /// tested.
@@ -86,6 +95,10 @@ bool hoist_math_calls(Program& program);
 bool sum_in_registers(Program& program);
 /// Makes the arrays that each iteration of a loop would allocate, at the same size, only once.
 bool hoist_temporaries(Program& program);
+/// Stores the first term of each element of a shadow that is all zeros, and drops the clearing.
+bool store_first_terms(Program& program);
+/// Makes one loop of two neighbours in the backward sweep that go through the same elements.
+bool join_loops(Program& program);
 /// Leaves arrays of derivatives uninitialised if they are overwritten before they are read.
 bool skip_zeroing(Program& program);
 /// Removes the last stores to a local if nothing reads them, such as those that clear its adjoints.

@@ -3,16 +3,17 @@
 
 #include "harness.h"
 
-double f(const double* x, int) {
+double f(const double* x, int n) {
+  const int size = n / 3;
   double state[] = {x[9], 0.5, -0.5}, next[3];
   for (int step = 0; step < 4; ++step) {
-    for (int i = 0; i < 3; ++i) {
+    for (int i = 0; i < size; ++i) {
       double sum = 0;
-      for (int j = 0; j < 3; ++j) sum += x[3 * i + j] * state[j];
+      for (int j = 0; j < size; ++j) sum += x[3 * i + j] * state[j];
       next[i] = std::tanh(sum);
     }
-    for (int i = 0; i < 3; ++i)
-      for (int j = i; j < 3; ++j) state[j] += 0.3 * next[i] * x[j];
+    for (int i = 0; i < size; ++i)
+      for (int j = i; j < size; ++j) state[j] += 0.3 * next[i] * x[j];
   }
   return state[0] * state[1] + state[2];
 }
