@@ -89,6 +89,17 @@ class Caches(GradientTest):
             return u[0];""")
         self.assertEqual(self.caches(gradient), ["saved_u"])
 
+    def test_a_recursion_pushes_neither_arrays_nor_its_depth(self) -> None:
+        self.gradient(
+            "return paths(x, n);",
+            """double paths(const double* x, int depth) {
+              double sum = 1;
+              for (int i = 0; i < depth; ++i) sum += x[i] * paths(x + 1, depth - 1);
+              return sum;
+            }""",
+        )
+        self.assertEqual(re.findall(r"tape\.(push|allocate)", self.read("out.cpp")), ["push"])
+
 
 class Arithmetic(GradientTest):
     def test_a_short_array_becomes_variables(self) -> None:

@@ -149,6 +149,11 @@ llvm::SmallVector<Op*> CacheStorage::dimensions_for(const Value* value) const {
     if (!op->is(OpKind::For) || llvm::any_of(loops, varies)) break;
     loops.insert(loops.begin(), op);
   }
+  // The many short loops of a recursion would spend more on arrays than on what is in them.
+  const bool recurses = loops.size() == 1 && llvm::any_of(loops[0]->body().ops, [](const auto& op) {
+                          return op->callee == &op->parent->owner() && op->shadow;
+                        });
+  if (recurses) loops.clear();
   return loops;
 }
 

@@ -10,6 +10,14 @@
 namespace adjoin {
 namespace {
 
+/// Whether `given` is `argument` moved by a constant, as in `depth - 1`.
+bool is_step_from(const Value* given, const Value* argument) {
+  const Op* op = given->op;
+  return op && !given->type->is_real() &&
+         (op->is(OpKind::Add) || op->is(OpKind::Sub) || op->is(OpKind::Offset)) &&
+         op->operand(0) == argument && op->operand(1)->is_constant();
+}
+
 class Planner {
  public:
   Planner(Program& program, const BackwardFunctions& backward, CacheOptions options)
@@ -71,7 +79,7 @@ class Planner {
   }
 
   /// A caller can pass the backward function what it passed the forward one, unless the function
-  /// changes it from one level of recursion to the next.
+  /// changes it from one level of recursion to the next by more than a constant.
   void find_passed_arguments(const Function& function) {
     passed_.clear();
     if (&function == &program_.root()) return;
@@ -81,8 +89,11 @@ class Planner {
       if (call.first->callee != &function ||
           !llvm::is_contained(reachable_functions(*call.first->callee), &caller))
         continue;
-      for (const auto& argument : function.body.arguments)
-        if (call.first->operand(argument->index) != argument.get()) passed_.erase(argument.get());
+      for (const auto& argument : function.body.arguments) {
+        const Value* given = call.first->operand(argument->index);
+        if (given != argument.get() && !is_step_from(given, argument.get()))
+          passed_.erase(argument.get());
+      }
     }
   }
 
@@ -142,9 +153,12 @@ class Planner {
     for (const auto& [index, call] : calls_) {
       if (call.first->callee != &function) continue;
       Value* given = call.first->operand(argument->index);
-      call.second->add_operand(
-          given == argument ? twin
-                            : Builder(call.second).pure(OpKind::Recall, {given}, given->type));
+      const Builder builder(call.second);
+      if (is_step_from(given, argument))
+        given = builder.pure(given->op->kind, {twin, given->op->operand(1)}, given->type);
+      else
+        given = given == argument ? twin : builder.pure(OpKind::Recall, {given}, given->type);
+      call.second->add_operand(given);
     }
     return twin;
   }
