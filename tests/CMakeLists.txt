@@ -81,5 +81,5 @@ add_test(NAME random.programs COMMAND Python3::Interpreter -B
   --adjoin $<TARGET_FILE:adjoin> --work "${CMAKE_CURRENT_BINARY_DIR}/random")
 add_test(NAME random.lanes COMMAND Python3::Interpreter -B
   "${CMAKE_CURRENT_SOURCE_DIR}/random/run_random.py" 1000000 1000048
-  --modes forward reverse forward_reverse
+  --modes forward reverse batched_reverse forward_reverse
   --adjoin $<TARGET_FILE:adjoin> --work "${CMAKE_CURRENT_BINARY_DIR}/random_lanes")

@@ -104,6 +104,7 @@ class Nest:
         choices: list[Callable[[], Lines]] = [self.effect, self.local, self.local]
         if depth > 0:
             choices += [lambda: self.branch(depth - 1), self.row_sum, self.row_effect, self.buffer]
+            choices += [self.passes]
         return self.rng.choice(choices)()
 
     def effect(self) -> Lines:
@@ -161,6 +162,14 @@ class Nest:
                 "$written[j] += $atom * $atom;",
             )
         ]
+
+    def passes(self) -> Lines:
+        lines = self.local()
+        name = self.locals.pop()
+        steps = [f"{name} += sin({name} + k) * $atom;", "r[i * width + j] += 0.1 * k * $atom;"]
+        lines.append(f"for (int k = 1; k < n; ++k) {self.along_row(*steps)}")
+        self.locals.append(name)
+        return lines
 
     def buffer(self) -> Lines:
         name = self.rng.choice(["w", self.fresh()])

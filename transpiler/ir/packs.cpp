@@ -35,7 +35,20 @@ bool fits_in_pack(const Type* number) {
          (number->is_bool() || (is_number && (number->size == 4 || number->size == 8)));
 }
 
+bool has_packs(const Type* type) {
+  constexpr std::uint64_t widest_lanes =
+      128;  // In bytes. Wider ones fill the registers by themselves.
+  return type->is_lanes()
+             ? type->is_real() && type->size <= widest_lanes && fits_in_pack(without_lanes(type))
+             : fits_in_pack(type);
+}
+
 const Type* pack_of(const Type* number, const Type* widest) {
+  if (number->is_lanes()) {
+    const Type* lanes = lanes_of(pack_of(number->lane, widest), number->length);
+    numbers()[lanes] = number;
+    return lanes;
+  }
   Type& pack = number->is_bool()
                    ? named("adjoin::Mask" + arguments(widest, widest), Type::Kind::Int)
                    : named("adjoin::Pack" + arguments(number, widest), number->kind);
@@ -83,7 +96,8 @@ bool is_column(const Op& op) {
 
 bool handles_packs(const Op& op) {
   const auto is_pack = [](const auto& value) {
-    return (value->type->is_pointer() ? value->pointee() : value->type)->header == packs_header;
+    return without_lanes(value->type->is_pointer() ? value->pointee() : value->type)->header ==
+           packs_header;
   };
   return llvm::any_of(op.operands(), is_pack) || llvm::any_of(op.results, is_pack);
 }

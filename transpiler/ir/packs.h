@@ -13,6 +13,8 @@ namespace adjoin {
 constexpr std::string_view packs_header = "adjoin/packs.h";
 
 bool fits_in_pack(const Type* number);
+/// Whether it does, or is `Lanes` of such numbers, which become `Lanes` of packs.
+bool has_packs(const Type* type);
 /// It has the kind of `number`. A pack of `bool` is a mask, whose kind is Int.
 const Type* pack_of(const Type* number, const Type* widest);
 const Type* tile_of(const Type* number, const Type* widest);

@@ -34,6 +34,7 @@ double trips_of(const Op& loop) {
 double cost_of_call(const Op& op) {
   const std::string name = op.external ? op.external->name : "";
   const llvm::StringRef text = op.external ? llvm::StringRef(op.external->text) : "";
+  if (text.starts_with("adjoin::part(")) return 1;
   if (text == "$0[$1]" || text.contains(".only(") || text.contains("fetch_ahead")) return slight;
   if (name == "rows") return 2 * static_cast<double>(op.operands().size());
   if (name == "add_to") return 6;
@@ -60,7 +61,24 @@ double cost_of_step(const Op& op) {
   if (op.is(OpKind::Accumulate)) return is_in_tile(op) ? slight : 3;
   if (op.is(OpKind::Div) || op.is(OpKind::Rem)) return division;
   const bool is_index = op.is_pure() && op.result()->type->is_int() && !handles_packs(op);
+  if (op.is(OpKind::Broadcast)) return 0;
+  if (op.is(OpKind::SumLanes) && !handles_packs(op)) return sum_across_lanes / 2;
   return is_index ? index_arithmetic : 1;
+}
+
+/// How many an operation on `Lanes` takes for each one that a number would.
+double instructions_for(const Op& op) {
+  double count = 1;
+  const auto consider = [&](const Type* type) {
+    const Type* number = without_lanes(type);
+    if (type == number) return;
+    constexpr std::uint64_t vector_bytes = 32;
+    const std::uint64_t each = number_in(number) ? number->size : vector_bytes;
+    count = std::max(count, std::ceil(static_cast<double>(type->size) / static_cast<double>(each)));
+  };
+  for (const Value* operand : op.operands()) consider(operand->type);
+  for (const auto& result : op.results) consider(result->type);
+  return count * (handles_packs(op) ? in_packs : 1);
 }
 
 }  // namespace
@@ -72,7 +90,7 @@ double Costs::of(const Region& region) const {
 }
 
 double Costs::of(const Op& op) const {
-  if (op.regions.empty()) return cost_of_step(op) * (handles_packs(op) ? in_packs : 1);
+  if (op.regions.empty()) return cost_of_step(op) * instructions_for(op);
   if (const auto known = settled_.find(&op); known != settled_.end()) return known->second;
   double inside = 0;
   for (const auto& region : op.regions) inside += of(*region);
@@ -84,7 +102,7 @@ double Costs::of(const Op& op) const {
   const Op* hint = pack_hint_of(op);
   if (!hint) return trips_of(op) * inside;
   if (!is_hint(*hint, Hint::InLanes))
-    return lanes * (inside + (is_hint(*hint, Hint::Gather) ? 1 : 0));
+    return lanes * (inside + (is_hint(*hint, Hint::Gather) ? instructions_for(op) / in_packs : 0));
   return branch + (std::floor(trips_of(op) / lanes) + 1) * inside;
 }
 

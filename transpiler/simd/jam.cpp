@@ -20,6 +20,8 @@ bool Widener::suits_jamming(const Op& inner) const {
   const Variation along(inner, {});
   bool walks_rows = false;
   for (const auto& op : inner.body().ops) {
+    if (llvm::any_of(op->operands(), [](const Value* v) { return v->type->is_lanes(); }))
+      return false;
     if (op->is_pure() || op->is(OpKind::Yield)) {
       if (llvm::any_of(op->operands(), [&](Value* v) { return variation_.is_private(v); }))
         return false;
@@ -62,7 +64,7 @@ void Widener::jam(const Op& inner, const Scope& scope) {
   for (std::size_t i = 0; i < tiles.size(); ++i)
     lane.values[inner.carried(i)] = zero(inner.result(i)->type);
 
-  llvm::DenseSet<const Op*> fetches;
+  llvm::DenseMap<const Op*, Value*> fetches;
   const auto is_own = [&](const Value* v) {
     return variation_.varies(v) || lane.values.contains(v);
   };
@@ -87,7 +89,7 @@ void Widener::jam(const Op& inner, const Scope& scope) {
       copy->result()->declared = op->result()->declared && op->result()->type->is_float() &&
                                  !llvm::is_contained(op->result()->users, inner.body().yield());
       if (Lane first{after.at(turns), zero(int_type())}; streams_rows(*op))
-        fetches.insert(copy_in_lane(*op, first));
+        fetches[copy_in_lane(*op, first)] = loop_.operand(1);
       if (op->is(OpKind::Add) && copy->operand(0)->is_zero() && !op->operand(0)->is_constant())
         lane.values[op->result()] = copy->operand(1);
     }

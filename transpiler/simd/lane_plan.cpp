@@ -165,7 +165,7 @@ class Planner {
 
 bool only_sums(const Op& loop) {
   return llvm::all_of(loop.results, [&](const auto& result) {
-    return fits_in_pack(result->type) && !result->type->is_bool() && is_sum(loop, result->index);
+    return has_packs(result->type) && !result->type->is_bool() && is_sum(loop, result->index);
   });
 }
 

@@ -62,8 +62,9 @@ const Type* widest_float(const Op& loop) {
   const Type* widest = nullptr;
   walk(loop.body(), [&](Op& op) {
     for (const Value* value : op.operands())
-      if (value->type->is_float() && (!widest || value->type->size > widest->size))
-        widest = value->type;
+      if (const Type* type = without_lanes(value->type);
+          type->is_float() && (!widest || type->size > widest->size))
+        widest = type;
   });
   return widest && fits_in_pack(widest) ? widest : nullptr;
 }
@@ -99,7 +100,7 @@ class Chooser {
       draft.prune(results);
       const auto is_too_wide = [&](const Op& op) {
         return llvm::any_of(op.results, [&](const auto& result) {
-          const Type* number = number_in(innermost_element(result->type));
+          const Type* number = number_in(without_lanes(innermost_element(result->type)));
           return number && number->size > widest->size;
         });
       };

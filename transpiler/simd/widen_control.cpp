@@ -41,7 +41,7 @@ Values Widener::run(const std::string& mask_name) {
                                    pack_of(counter->type, widest_));
   values_[counter]->name = (counter->name.empty() ? "i" : counter->name) + "_lanes";
   for (const auto& result : loop_.results) {
-    const std::size_t i = wide_->add_carried(zero(result->type));
+    const std::size_t i = wide_->add_carried(assignable(zero(result->type), before));
     for (Value* sum : {wide_->carried(i), wide_->result(i)}) {
       sum->type = type_for(loop_.carried(i));
       const std::string& name = result->name.empty() ? loop_.carried(i)->name : result->name;
@@ -60,7 +60,9 @@ Values Widener::run(const std::string& mask_name) {
     const Builder end = loop_.next(i)->op ? Builder(loop_.next(i)->op).at(wide_->body()) : inside;
     const Values terms = {wide_->carried(i), select(scope.mask, sum, zero(type), end)};
     wide_->body().yield()->set_operand(i, end.make(OpKind::Add, terms, terms[0]->type)->result());
-    Value* total = pack_function(before, "sum", "$0.sum()", wide_->result(i), type);
+    Value* total =
+        pack_function(before, "sum", type->is_lanes() ? "adjoin::sum_parts($0)" : "$0.sum()",
+                      wide_->result(i), type);
     if (!loop_.initial(i)->is_zero()) total = before.add(loop_.initial(i), total);
     total->inherit_name(loop_.result(i));
     total->linear = loop_.result(i)->linear;
@@ -114,7 +116,8 @@ Values Widener::widen_contents(const Region& region, const Scope& scope) {
 }
 
 void Widener::widen(const Op& op, const Scope& scope) {
-  is_routine_ &= op.regions.empty() && !op.is(OpKind::Local) && plan_.doubts.empty();
+  is_routine_ &= (op.results.empty() || !op.result()->type->is_lanes()) && op.regions.empty() &&
+                 !op.is(OpKind::Local) && plan_.doubts.empty();
   if (op.is(OpKind::If) && variation_.varies(op.operand(0))) return widen_branch(op, scope);
   if (op.is(OpKind::For) && suits_jamming(op)) return jam(op, scope);
   if (!op.regions.empty()) return widen_shared_control(op, scope);
@@ -132,7 +135,12 @@ void Widener::widen_shared_control(const Op& op, const Scope& scope) {
           ? variation_.varies(op.operand(0)) || variation_.varies(op.operand(1))
           : op.is(OpKind::While) && variation_.varies(op.regions[0]->yield()->operand(0));
   if (parts_ways) throw Unsuitable();
-  Op* copy = scope.builder.make_like(op, mapped(op.operands()));
+  const auto staged = op.is(OpKind::For) ? open_stages(op, scope) : std::vector<const Op*>();
+  Values operands = mapped(op.operands());
+  for (std::size_t i = 0; op.is_loop() && i < op.results.size(); ++i)
+    if (Value*& initial = operands[op.first_carried() + i]; variation_.varies(op.result(i)))
+      initial = assignable(initial, scope.builder);
+  Op* copy = scope.builder.make_like(op, operands);
   copy->simd = false;
   for (const auto& result : op.results) {
     copy->result(result->index)->type = type_for(result.get());
@@ -146,10 +154,12 @@ void Widener::widen_shared_control(const Op& op, const Scope& scope) {
     Values yielded = widen_contents(*region, inside);
     // As an expression, a choice between `bool` and a mask would use `&&`.
     for (const auto& [i, value] : llvm::enumerate(yielded))
-      if (op.is(OpKind::If) && value->type->is_bool() && variation_.varies(op.result(i)))
+      if ((value->type->is_lanes() || (op.is(OpKind::If) && value->type->is_bool())) &&
+          variation_.varies(op.result(i)))
         value = as_pack(value, inside.builder);
     own.yield()->set_operands(yielded);
   }
+  for (const Op* addition : staged) close_stage(*addition, scope);
 }
 
 void Widener::widen_branch(const Op& branch, const Scope& scope) {
@@ -186,7 +196,7 @@ Values Widener::widen_side(const Region& side, Value* condition, Values others,
     if (!defined_inside(value, guard)) continue;
     const Value* original = side.parent->result(i);
     Value* otherwise = others.empty() ? zero(original->type) : others[i];
-    if (original->type->is_bool()) {
+    if (original->type->is_bool() || original->type->is_lanes()) {
       value = as_pack(value, inside.builder);
       otherwise = as_pack(otherwise, builder.at(*guard->regions[1]));
     }

@@ -24,7 +24,7 @@ bool is_history(const Op& local) {
 const Type* Widener::private_type(const Type* type) const {
   if (wraps_array(type) && !type->is_lanes()) return private_type(type->fields[0].type);
   if (type->is_array()) return array_of(private_type(type->element), type->length);
-  if (!fits_in_pack(type)) throw Unsuitable();
+  if (!has_packs(type)) throw Unsuitable();
   return pack_of(type, widest_);
 }
 
@@ -43,7 +43,8 @@ void Widener::widen_local(const Op& local, const Builder& builder) {
 
 Value* Widener::private_address(const Op& op, llvm::ArrayRef<Value*> operands,
                                 const Builder& builder) {
-  if (op.is(OpKind::Field)) return operands[0];  // A std::array has become its elements.
+  // A std::array has become its elements.
+  if (op.is(OpKind::Field) && !op.operand(0)->pointee()->is_lanes()) return operands[0];
   Op* copy = builder.make_like(op, operands);
   copy->backward = builder.backward;
   copy->result()->type = pointer_to(private_type(op.result()->pointee()));
@@ -71,14 +72,14 @@ std::optional<Values> Widener::adjacent(const Op& access, const Scope& scope) {
 }
 
 void Widener::widen_load(const Op& load, const Scope& scope) {
-  if (gather_row(load, scope)) return;
+  if (uses_stage(load, scope) || gather_row(load, scope)) return;
   Value* pointer = load.operand(0);
   const std::optional<Values> operands =
       variation_.varies(pointer) ? adjacent(load, scope) : Values{mapped(pointer)};
   if (!operands) return widen_expression(load, scope);
-  if (fetches_.contains(&load)) {
-    pack_call(scope.builder, "", "adjoin::fetch_ahead(&$*0, $1, $2)",
-              {operands->front(), wide_->body().argument(0), wide_->operand(1)});
+  if (Value* rows = fetches_.lookup(&load)) {
+    pack_call(scope.builder, "", "adjoin::fetch_ahead(&$*0, $1, $2, $3)",
+              {operands->front(), wide_->body().argument(0), wide_->operand(1), rows});
   }
   Op* copy = scope.builder.make_like(load, *operands);
   copy->result()->type = type_for(load.result());
@@ -89,7 +90,7 @@ void Widener::widen_write(const Op& write, const Scope& scope) {
   const Builder& builder = scope.builder;
   Value* pointer = write.operand(0);
   Value* value = write.operand(1);
-  if (joins_stencil(write, scope)) return;
+  if (uses_stage(write, scope) || joins_stencil(write, scope)) return;
   if (std::optional<Values> operands = adjacent(write, scope)) {
     operands->insert(operands->begin() + 1, mapped(value));
     builder.make_like(write, *operands);
@@ -102,7 +103,7 @@ void Widener::widen_write(const Op& write, const Scope& scope) {
   } else if (number_in(pointer->pointee())) {  // The row of a tile, all of whose lanes count.
     builder.make_like(
         write, {mapped(pointer), select(scope.mask, mapped(value), zero(value->type), builder)});
-  } else if (write.is(OpKind::Accumulate) && fits_in_pack(value->type) && !value->type->is_bool()) {
+  } else if (write.is(OpKind::Accumulate) && has_packs(value->type) && !value->type->is_bool()) {
     Value* sum =
         pack_function(builder, "sum", "$0.sum($1)", {scope.mask, mapped(value)}, value->type);
     builder.make_like(write, {mapped(pointer), sum});
@@ -121,7 +122,7 @@ void Widener::write_private(const Op& write, const Scope& scope) {
         write.is(OpKind::Store) ? builder.load(pointer) : zero(write.operand(1)->type);
     value = select(scope.mask, value, unchanged, builder);
   }
-  builder.make_like(write, {pointer, value});
+  builder.make_like(write, {pointer, assignable(value, builder)});
 }
 
 void Widener::scatter(const Scope& scope) {
@@ -138,12 +139,12 @@ void Widener::scatter(const Scope& scope) {
     std::erase(scattered_, write);
     Op* copy = copy_in_lane(*write, lane);
     if (!variation_.is_private(write->operand(0))) continue;
+    if (write->operand(1)->type->is_lanes()) throw Unsuitable();
     const Builder before = lane.builder.at(copy);
     Value* old = before.load(copy->operand(0));
     Value* value = copy->operand(1);
     if (write->is(OpKind::Accumulate))
-      value =
-          before.add(pack_function(before, "", "$0[$1]", {old, lane.number}, value->type), value);
+      value = before.add(part_of(old, {before, lane.number}), value);
     copy->kind = OpKind::Store;
     copy->set_operand(
         1, pack_function(before, "", "$0.with($1, $2)", {old, lane.number, value}, old->type));

@@ -30,7 +30,7 @@ std::string member_for(const Op& call) {
 
 const Type* Widener::type_for(const Value* value) const {
   if (!variation_.varies(value)) return value->type;
-  if (!fits_in_pack(value->type)) throw Unsuitable();
+  if (!has_packs(value->type)) throw Unsuitable();
   return pack_of(value->type, widest_);
 }
 
@@ -60,7 +60,18 @@ void Widener::set(const Value* original, Value* replacement) {
 
 Value* Widener::as_pack(Value* value, const Builder& builder) const {
   if (number_in(value->type)) return value;
-  return builder.make(OpKind::Cast, {value}, pack_of(value->type, widest_))->result();
+  const Type* type = pack_of(value->type, widest_);
+  if (value->is_constant() && type->is_lanes()) return zero(type);
+  return builder.make(OpKind::Cast, {value}, type)->result();
+}
+
+Value* Widener::assignable(Value* value, const Builder& builder) const {
+  return value->type->is_lanes() ? as_pack(value, builder) : value;
+}
+
+Value* Widener::part_of(Value* pack, const Lane& lane) const {
+  return pack_function(lane.builder, "", pack->type->is_lanes() ? "adjoin::part($0, $1)" : "$0[$1]",
+                       {pack, lane.number}, number_in(pack->type));
 }
 
 Value* Widener::select(Value* mask, Value* here, Value* elsewhere, const Builder& builder) const {
@@ -84,7 +95,7 @@ void Widener::widen_expression(const Op& op, const Scope& scope) {
     } else if (Op* copy = scope.builder.make_like(op, operands); !op.results.empty()) {
       values_[op.result()] = copy->result();
     }
-  } else if (fits_in_pack(op.result()->type)) {
+  } else if (has_packs(op.result()->type)) {
     Value* pack = vector_form(op, scope);
     if (pack && llvm::any_of(op.operands(), [&](Value* v) { return values_.lookup(v) == pack; }))
       values_[op.result()] = pack;
@@ -98,7 +109,7 @@ void Widener::widen_expression(const Op& op, const Scope& scope) {
 /// Null if the lanes must take turns.
 Value* Widener::vector_form(const Op& op, const Scope& scope) {
   if (!op.is_pure() ||
-      !llvm::all_of(op.operands(), [](const Value* v) { return fits_in_pack(v->type); }))
+      !llvm::all_of(op.operands(), [](const Value* v) { return has_packs(v->type); }))
     return nullptr;
   const Builder& builder = scope.builder;
   const Type* number = op.result()->type;
@@ -125,8 +136,9 @@ Value* Widener::vector_form(const Op& op, const Scope& scope) {
   for (std::size_t i = 0; i < operands.size() && (op.is(OpKind::Add) || op.is(OpKind::Sub)); ++i) {
     if (!operands[i]->is_constant() || !variation_.varies(op.operand(i))) continue;
     // It is the first term of one of the loop's sums.
-    return op.is(OpKind::Add) ? as_pack(operands[1 - i], builder)
-                              : builder.make(OpKind::Neg, {operands[1]}, type)->result();
+    return op.is(OpKind::Add)
+               ? as_pack(operands[1 - i], builder)
+               : builder.make(OpKind::Neg, {as_pack(operands[1], builder)}, type)->result();
   }
   const bool may_trap = (op.is(OpKind::Div) && number->is_int()) || op.is(OpKind::Rem) ||
                         op.is(OpKind::Shl) || op.is(OpKind::Shr);
@@ -135,6 +147,18 @@ Value* Widener::vector_form(const Op& op, const Scope& scope) {
   if (op.strong || (op.is(OpKind::Select) && number->is_bool()))
     for (Value*& operand : llvm::drop_begin(operands, op.strong ? 0 : 1))
       operand = as_pack(operand, builder);
+  const bool scales = (op.is(OpKind::Mul) || op.is(OpKind::Div)) && !op.strong;
+  for (const auto& [i, operand] : llvm::enumerate(operands)) {
+    // The emitter leaves out the Broadcast of a factor, which so needs no conversion.
+    const Op* spread = operand->defined_by(OpKind::Broadcast);
+    if (scales && spread && spread->operand(0)->type->is_float() &&
+        !op.operand(1 - i)->defined_by(OpKind::Broadcast)) {
+      operand = builder.make_like(*spread, spread->operands())->result();
+      operand->type = type;
+      operand->declared = false;
+    }
+    operand = assignable(operand, builder);
+  }
   Op* copy = builder.make_like(op, operands);
   copy->result()->type = type;
   return copy->result();
@@ -160,7 +184,7 @@ Value* Widener::in_lane(Value* value, Lane& lane) {
   if (value == loop_.body().argument(0))
     own = builder.add(wide_->body().argument(0), builder.cast(lane.number, value->type));
   else if (!value->op || !is_repeated_in_lanes(*value->op))
-    own = pack_function(builder, "", "$0[$1]", {mapped(value), lane.number}, value->type);
+    own = part_of(mapped(value), lane);
   else if (Op* copy = copy_in_lane(*value->op, lane))
     own = copy->result();
   else
@@ -201,7 +225,7 @@ Value* Widener::gather(const Op& op, const Scope& scope) {
   Value* own = copy_in_lane(op, lane)->result();
   if (op.is(OpKind::Load) && variation_.is_private(op.operand(0))) {
     own->type = loop->result()->type;
-    own = pack_function(lane.builder, "", "$0[$1]", {own, lane.number}, number);
+    own = part_of(own, lane);
   }
   loop->body().yield()->set_operand(0, own);
   return loop->result();

@@ -57,11 +57,14 @@ class Widener {
   Values mapped(llvm::ArrayRef<Value*> values);
   void set(const Value* original, Value* replacement);
   Value* as_pack(Value* value, const Builder& builder) const;
+  /// Only a plain number converts to a pack by itself.
+  Value* assignable(Value* value, const Builder& builder) const;
   Value* select(Value* mask, Value* here, Value* elsewhere, const Builder& builder) const;
   void widen_expression(const Op& op, const Scope& scope);
   Value* vector_form(const Op& op, const Scope& scope);
   bool is_repeated_in_lanes(const Op& op) const;
   Value* in_lane(Value* value, Lane& lane);
+  Value* part_of(Value* pack, const Lane& lane) const;
   Op* copy_in_lane(const Op& op, Lane& lane);
   Op* lane_loop(Hint kind, const Scope& scope) const;
   Value* gather(const Op& op, const Scope& scope);
@@ -83,6 +86,15 @@ class Widener {
   /// If `write` is part of a row, it takes that row's additions out of `writes`.
   bool scatter_row(const Op& write, std::vector<const Op*>& writes, Lane& lane);
 
+  // stages.cpp
+  bool suits_stage(const Op& access);
+  void along_stage(const Op& inner, const Scope& scope,
+                   llvm::function_ref<void(const Scope&, Value*)> body);
+  /// Returns the additions whose stages must be closed after `outer`.
+  std::vector<const Op*> open_stages(const Op& outer, const Scope& scope);
+  bool uses_stage(const Op& access, const Scope& scope);
+  void close_stage(const Op& addition, const Scope& scope);
+
   // stencils.cpp
   void find_stencils(const Builder& before);
   bool joins_stencil(const Op& write, const Scope& scope);
@@ -101,8 +113,9 @@ class Widener {
   llvm::DenseMap<const Value*, Value*> values_;
   std::vector<const Op*> scattered_;  // Writes that wait, to share one visit of each lane.
   std::vector<Stencil> stencils_;
-  llvm::DenseSet<const Value*> streamed_;  // Arrays whose rows are asked for ahead.
-  llvm::DenseSet<const Op*> fetches_;      // Loads that stand for that.
+  llvm::DenseMap<const Op*, Value*> stages_;
+  llvm::DenseSet<const Value*> streamed_;      // Arrays whose rows are asked for ahead.
+  llvm::DenseMap<const Op*, Value*> fetches_;  // Loads that stand for that; how many rows.
   bool is_routine_ = true;
 };
 

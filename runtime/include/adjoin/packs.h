@@ -90,11 +90,15 @@ ADJOIN_DETAIL_PACK_LOOP void in_lanes_reversed(Index low, Index high, bool at_on
 
 /// While lanes read a block of rows side by side, which a processor cannot foresee, this asks for a
 /// later block in the order of memory. `element` is number `column` of the first row.
-template <class T, class Index>
+template <class T, class Index, class Count>
 ADJOIN_DETAIL_PACK void fetch_ahead([[maybe_unused]] const T* element,
-                                    [[maybe_unused]] Index column, [[maybe_unused]] Index columns) {
+                                    [[maybe_unused]] Index column, [[maybe_unused]] Index columns,
+                                    [[maybe_unused]] Count all_rows) {
 #ifdef ADJOIN_DETAIL_PACKS
-  constexpr std::uintptr_t rows = pack_width<T>, cache_line = 64;
+  constexpr std::uintptr_t rows = pack_width<T>, cache_line = 64, stays_in_cache = 1 << 19;
+  if (static_cast<std::uintptr_t>(all_rows) * static_cast<std::uintptr_t>(columns) * sizeof(T) <
+      stays_in_cache)
+    return;
   const std::uintptr_t ahead = 2 * rows * static_cast<std::uintptr_t>(columns) +
                                (rows - 1) * static_cast<std::uintptr_t>(column);
   const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(element) + ahead * sizeof(T);

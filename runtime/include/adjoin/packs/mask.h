@@ -1,6 +1,7 @@
 // A choice of lanes, and all that must be done in those lanes alone.
 #pragma once
 
+#include <adjoin/packs/batched.h>
 #include <adjoin/packs/math.h>
 #include <adjoin/packs/pack.h>
 #include <adjoin/packs/rows.h>
@@ -57,7 +58,9 @@ class BasicMask {
   /// `here` in these lanes, and `elsewhere` in the others.
   template <class A, class B>
   ADJOIN_DETAIL_PACK auto select(const A& here, const B& elsewhere) const {
-    if constexpr (std::is_same_v<A, BasicMask> || std::is_same_v<A, bool>)
+    if constexpr (detail::lane_depth<A> > 0)
+      return detail::packs::lanewise<A>([&](int i) { return select(here[i], elsewhere[i]); });
+    else if constexpr (std::is_same_v<A, BasicMask> || std::is_same_v<A, bool>)
       return (*this & here) | (~*this & elsewhere);
     else
       return Pack<A>::of(detail::packs::blend<typename Pack<A>::Number, N>(
@@ -66,12 +69,12 @@ class BasicMask {
 
   /// `here` in these lanes, and zero in the others.
   template <class T>
-  ADJOIN_DETAIL_PACK Pack<T> only(const T& here) const {
-    return select(here, typename Pack<T>::Number{0});
+  ADJOIN_DETAIL_PACK auto only(const T& here) const {
+    return select(here, T{});
   }
   template <class T>
   ADJOIN_DETAIL_PACK auto sum(const T& terms) const {
-    return only(terms).sum();
+    return adjoin::sum_parts(only(terms));
   }
 
   /// `start` in the first lane, and one more in each of the next.
@@ -194,7 +197,10 @@ class BasicMask {
   ADJOIN_DETAIL_PACK auto gather(const Get& get,
                                  std::integer_sequence<int, Lanes...> /*lanes*/) const {
     using T = decltype(get(0));
-    if constexpr (std::is_same_v<T, bool>)
+    if constexpr (detail::lane_depth<T> > 0)
+      return detail::packs::lanewise<T>(
+          [&](int i) { return gather([&](int lane) { return get(lane)[i]; }); });
+    else if constexpr (std::is_same_v<T, bool>)
       return of(((get((*this)[Lanes] ? Lanes : lowest()) ? 1U << Lanes : 0U) | ...));
     else if constexpr (N == 1)
       return BasicPack<T, N>(get(0));

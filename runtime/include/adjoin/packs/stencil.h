@@ -21,13 +21,14 @@ class BasicStencil {
   ADJOIN_DETAIL_PACK void add(Mask lanes, T* first, const Terms&... terms) {
     constexpr int reach = sizeof...(terms) - 1;
     if constexpr (reach >= N) {
-      (lanes.add(first++, terms), ...);
+      (add_alone(lanes, first++, terms), ...);
     } else {
       // The elements from `first` on, and the `N` that follow them.
       Vector low{}, high{};
       spread<0>(low, high, lanes.only(Pack(terms)).vector...);
       if (!lanes.all()) {
         finish();
+        if (lanes.count() < reach) return (add_alone(lanes, first++, terms), ...);
         const int reached = lanes.count() + reach;
         Mask::first(reached).add(first, Pack::of(low));
         if (reached > N) Mask::first(reached - N).add(first + N, Pack::of(high));
@@ -52,6 +53,14 @@ class BasicStencil {
   }
 
  private:
+  /// A plain zero marks a gap, whose element may belong to another thread.
+  template <class Term>
+  ADJOIN_DETAIL_PACK static void add_alone(Mask lanes, T* first, const Term& term) {
+    if constexpr (std::is_arithmetic_v<Term>)
+      if (term == 0) return;
+    lanes.add(first, term);
+  }
+
   template <int Distance, class... Rest>
   ADJOIN_DETAIL_PACK static void spread(Vector& low, Vector& high, Vector term, Rest... rest) {
     if constexpr (Distance == 0) {
