@@ -365,12 +365,33 @@ class Function:
             )
         ]
 
+    def state_sweep(self) -> str:
+        """Reads or writes `state`, over ranges that are often the same and sometimes not quite."""
+        each = self.fill(
+            *["for (int i = 0; i < n; ++i)"] * 6,
+            "for (int i = 1; i < n; ++i)",
+            "for (int i = 0; i < n - 1; ++i)",
+        )
+        return self.fill(
+            f"{each} state[i] = tanh(trial[i] + x[i]);",
+            f"{each} state[i] = tanh(trial[i] + x[i]);",
+            f"{each} trial[i] = x[i] * state[i];",
+            f"{each} trial[i] += x[i] * state[i];",
+            f"{each} if (i > 0) trial[i] += x[i] * state[i - 1];",
+            f"{each} if (i + 1 < n) u += x[i] * state[i + 1];",
+            "state[n / 2] *= $constant;",
+        )
+
     def sweeps(self) -> Lines:
         """Whole arrays at a time, as the steps of a simulation take them."""
-        lines = [line for _ in range(self.rng.randint(1, 3)) for line in self.sweep()]
-        if self.chance(0.6):
-            lines = braced(self.fill("for (int step = 0; step < $small + 1; ++step)"), lines)
-        return [*lines, self.fill("u += $row[0] * $row[n - 1];")]
+        if self.chance(0.5):
+            lines = [self.state_sweep() for _ in range(self.rng.randint(2, 4))]
+        else:
+            lines = [line for _ in range(self.rng.randint(1, 3)) for line in self.sweep()]
+        if self.chance(0.7):
+            first, end = self.rng.randint(0, 1), self.fill("n", "n - 1", "3", "$small + 1")
+            lines = braced(f"for (int step = {first}; step < {end}; ++step)", lines)
+        return [*lines, self.fill("u += state[0] * trial[n - 1];", "u += $row[n / 2];")]
 
     def vector_operation(self) -> Lines:
         return [
@@ -430,6 +451,8 @@ def write_program(seed: int, name: str) -> Lines:
     # Programs with few features reach the optimisations that any one of the others would block.
     density = rng.choice([0.05, 0.2, 0.2, 0.45])
     features = [f for f, weight in FEATURES.items() if rng.random() < density * weight]
+    if rng.random() < 0.1:
+        features = ["sweeps"]
     # Each order of derivative multiplies the code, so a few long programs would take all the time.
     is_wordy = "calls" in features or "sweeps" in features
     most_words = 450 if rng.random() < 0.05 else 200 if is_wordy else 150
