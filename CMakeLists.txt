@@ -4,6 +4,7 @@ project(Adjoin VERSION 0.1.0 LANGUAGES CXX
 
 option(ADJOIN_WERROR "Treat warnings in Adjoin's own code as errors" OFF)
 option(ADJOIN_INSTALL "Install Adjoin with this project" ${PROJECT_IS_TOP_LEVEL})
+option(ADJOIN_BUILD_TRANSPILER "Build more than the runtime; this needs Clang" ON)
 option(ADJOIN_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(ADJOIN_BUILD_BENCHMARKS "Build the benchmarks, if Google Benchmark is found"
   ${PROJECT_IS_TOP_LEVEL})
@@ -14,7 +15,9 @@ endif()
 set(adjoin_warnings -Wall -Wextra $<$<BOOL:${ADJOIN_WERROR}>:-Werror>)
 
 include(cmake/ccache.cmake)
-add_subdirectory(transpiler)
+if(ADJOIN_BUILD_TRANSPILER)
+  add_subdirectory(transpiler)
+endif()
 include(cmake/runtime.cmake)
 include(cmake/adjoin_differentiate.cmake)
 include(cmake/package.cmake)
@@ -22,6 +25,13 @@ include(cmake/tensor.cmake)
 include(cmake/tensor_package.cmake)
 include(cmake/cuda.cmake)
 include(cmake/mpi.cmake)
+if(NOT ADJOIN_BUILD_TRANSPILER)
+  return()
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND ADJOIN_INSTALL)
+  include(cmake/archives.cmake)
+endif()
 
 if(ADJOIN_BUILD_TESTS)
   enable_testing()

@@ -1,17 +1,26 @@
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.25)
+include("${CMAKE_CURRENT_LIST_DIR}/checked_in.cmake")
 
 # adjoin_differentiate(<target> SOURCES <file>... [WITH <target>...]
-#                      [OPTIONS <option of adjoin>...])
+#                      [CHECKED_IN <folder>] [OPTIONS <option of adjoin>...])
 #
 # Passes each source through Adjoin, with the flags that the target would compile it with, and
 # compiles the result in its place, in the same language: C++ or CUDA. Links Adjoin::runtime,
 # publicly. A callee may be defined in any C++ source of the target, or of those after WITH.
+# With CHECKED_IN, the result is kept in that folder; see checked_in.cmake.
+
 function(adjoin_differentiate target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;WITH;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "CHECKED_IN" "SOURCES;WITH;OPTIONS")
   if(NOT arg_SOURCES OR DEFINED arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR
-      "usage: adjoin_differentiate(<target> SOURCES <file>... [WITH <target>...] [OPTIONS ...])")
+    message(FATAL_ERROR "usage: adjoin_differentiate(<target> SOURCES <file>... "
+      "[WITH <target>...] [CHECKED_IN <folder>] [OPTIONS ...])")
+  endif()
+  if(arg_CHECKED_IN)
+    cmake_path(ABSOLUTE_PATH arg_CHECKED_IN NORMALIZE)
+  elseif(NOT TARGET Adjoin::adjoin)
+    message(FATAL_ERROR "adjoin_differentiate: this build of Adjoin has only the runtime, "
+      "so it needs CHECKED_IN")
   endif()
   _adjoin_check_target("${target}")
   set_property(TARGET ${target} APPEND PROPERTY ADJOIN_WITH ${arg_WITH})
@@ -36,7 +45,8 @@ function(adjoin_differentiate target)
     if(NOT source IN_LIST seen)
       set_property(TARGET ${target} APPEND PROPERTY ADJOIN_SOURCES "${source}")
       cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${directory}]==]
-        CALL _adjoin_replace_source ${target} [==[${source}]==] [==[${arg_OPTIONS}]==])")
+        CALL _adjoin_replace_source ${target} [==[${source}]==] [==[${arg_OPTIONS}]==]
+          [==[${arg_CHECKED_IN}]==])")
     endif()
   endforeach()
 endfunction()
@@ -134,13 +144,13 @@ function(_adjoin_list_sources target)
   set(sources "")
   foreach(entry IN LISTS entries differentiated)
     _adjoin_find_path(${target} "${entry}")
-    foreach(name LANGUAGE GENERATED HEADER_FILE_ONLY)
+    foreach(name LANGUAGE GENERATED HEADER_FILE_ONLY ADJOIN_OUTPUT)
       get_property(${name} SOURCE "${path}" TARGET_DIRECTORY ${target} PROPERTY ${name})
     endforeach()
     if(NOT LANGUAGE AND path MATCHES "\\.(cpp|cc|cxx|c\\+\\+|C)$")
       set(LANGUAGE CXX)
     endif()
-    if(LANGUAGE STREQUAL "CXX" AND NOT HEADER_FILE_ONLY
+    if(LANGUAGE STREQUAL "CXX" AND NOT HEADER_FILE_ONLY AND NOT ADJOIN_OUTPUT
        AND (path IN_LIST differentiated OR (EXISTS "${path}" AND NOT GENERATED)))
       list(APPEND sources "${path}")
     endif()
@@ -196,7 +206,7 @@ function(_adjoin_find_language target source language_var)
   set(${language_var} ${language} PARENT_SCOPE)
 endfunction()
 
-# Adds the command that writes `output`, and gives it the properties of `source`.
+# Adds the command that writes `output`.
 function(_adjoin_add_command target source config output options headers)
   _adjoin_find_language(${target} "${source}" language)
   set(text "")
@@ -228,6 +238,11 @@ function(_adjoin_add_command target source config output options headers)
     VERBATIM)
 
   set_source_files_properties("${output}" TARGET_DIRECTORY ${target} PROPERTIES GENERATED TRUE)
+endfunction()
+
+# Gives `output` the properties of `source`, in whose place it is compiled.
+function(_adjoin_copy_properties target source output)
+  _adjoin_find_language(${target} "${source}" language)
   if(language STREQUAL "CUDA" OR source MATCHES "\\.cu$")
     set_source_files_properties("${output}" TARGET_DIRECTORY ${target}
       PROPERTIES LANGUAGE ${language})
@@ -239,7 +254,9 @@ function(_adjoin_add_command target source config output options headers)
       set_property(SOURCE "${output}" TARGET_DIRECTORY ${target} PROPERTY ${name} "${value}")
     endif()
   endforeach()
+endfunction()
 
+function(_adjoin_await target output)
   # A target runs only the commands of its own directory.
   get_target_property(target_dir ${target} SOURCE_DIR)
   if(NOT target_dir STREQUAL CMAKE_CURRENT_SOURCE_DIR)
@@ -253,7 +270,7 @@ function(_adjoin_add_command target source config output options headers)
   endif()
 endfunction()
 
-function(_adjoin_replace_source target source options)
+function(_adjoin_replace_source target source options folder)
   _adjoin_take_source(${target} "${source}" headers)
 
   # a/model.cpp becomes <target>.adjoin/a/model.adjoin.cpp, apart from b/model.cpp.
@@ -264,16 +281,23 @@ function(_adjoin_replace_source target source options)
   string(REGEX REPLACE "\\.[^./]+$" ".adjoin\\0" name "${name}")
 
   get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
-  if(multi_config)
+  if(folder)
+    _adjoin_use_checked_in(${target} "${source}" "${folder}/${name}"
+      "${binary_dir}/${target}.adjoin/${name}" "${options}" "${headers}")
+  elseif(multi_config)
     foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES)
       set(output "${binary_dir}/${target}.adjoin/${config}/${name}")
       _adjoin_add_command(${target} "${source}" ${config} "${output}" "${options}" "${headers}")
+      _adjoin_copy_properties(${target} "${source}" "${output}")
+      _adjoin_await(${target} "${output}")
       target_sources(${target} PRIVATE "$<$<CONFIG:${config}>:${output}>")
     endforeach()
   else()
     set(output "${binary_dir}/${target}.adjoin/${name}")
     get_directory_property(config DIRECTORY "${target_dir}" DEFINITION CMAKE_BUILD_TYPE)
     _adjoin_add_command(${target} "${source}" "${config}" "${output}" "${options}" "${headers}")
+    _adjoin_copy_properties(${target} "${source}" "${output}")
+    _adjoin_await(${target} "${output}")
     target_sources(${target} PRIVATE "${output}")
   endif()
 endfunction()

@@ -4,17 +4,21 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir lib/cmake/Adjoin)
-foreach(file AdjoinConfig.cmake adjoin_differentiate.cmake write_flags.cmake)
+foreach(file AdjoinConfig.cmake adjoin_differentiate.cmake checked_in.cmake write_flags.cmake)
   configure_file(cmake/${file} ${package_dir}/${file} COPYONLY)
 endforeach()
 write_basic_package_version_file(${package_dir}/AdjoinConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 configure_file(cmake/adjoin.pc.in lib/pkgconfig/adjoin.pc @ONLY)
-export(TARGETS adjoin adjoin_runtime NAMESPACE Adjoin::
+set(core_targets adjoin_runtime)
+if(ADJOIN_BUILD_TRANSPILER)
+  list(APPEND core_targets adjoin)
+endif()
+export(TARGETS ${core_targets} NAMESPACE Adjoin::
   FILE "${PROJECT_BINARY_DIR}/${package_dir}/AdjoinTargets.cmake")
 
 if(ADJOIN_INSTALL)
-  install(TARGETS adjoin adjoin_runtime EXPORT AdjoinTargets RUNTIME DESTINATION bin)
+  install(TARGETS ${core_targets} EXPORT AdjoinTargets RUNTIME DESTINATION bin)
   install(DIRECTORY runtime/include/adjoin DESTINATION include)
   install(DIRECTORY rules DESTINATION share/adjoin)
   install(FILES "${PROJECT_BINARY_DIR}/lib/pkgconfig/adjoin.pc" DESTINATION lib/pkgconfig)

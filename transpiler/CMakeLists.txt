@@ -8,7 +8,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1")
 add_compile_options(${adjoin_warnings})
 
 file(GLOB core_sources CONFIGURE_DEPENDS
-  ir/*.cpp analysis/*.cpp derive/*.cpp device/*.cpp optimize/*.cpp simd/*.cpp threads/*.cpp
+  ir/*.cpp analysis/*.cpp derive/*.cpp device/*.cpp optimize/*.cpp review/*.cpp simd/*.cpp threads/*.cpp
   driver/pipeline.cpp
   driver/device_pipeline.cpp driver/pass_runner.cpp driver/nested_derivatives.cpp)
 add_library(adjoin_core STATIC ${core_sources})

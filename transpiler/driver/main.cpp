@@ -31,6 +31,8 @@ int run(const char* program_name, const std::vector<std::string>& arguments) {
   remove_stale_output(options.output);
   const auto result = transpile(inputs, options);
   if (!result) return bad_input;
+  llvm::errs() << result->explanation;
+  if (!options.report.empty()) write_output(options.report, result->report);
   if (!options.depfile.empty())
     write_output(options.depfile, depfile_text(options.output, result->dependencies));
   write_output(options.output, result->source);

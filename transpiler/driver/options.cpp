@@ -17,10 +17,14 @@ Defines the derivatives that INPUT declares. Compile OUTPUT in place of INPUT.
 An INPUT that ends in .cu, or comes with -x cu, is CUDA; its flags may be nvcc's.
 
   -o FILE              write the result to FILE, or to standard output if FILE is -
+  --placed-at FILE     make its #include paths relative to FILE, where it will be copied
   --with FILE          look in this C++ source for functions that INPUT only declares
   --with-list FILE     likewise for each line of FILE: a source, and then its own flags
   -p DIRECTORY         take flags and other sources from DIRECTORY/compile_commands.json
   --depfile FILE       write a Make rule that lists the files that OUTPUT depends on
+  --explain            say what is cached, recomputed, fused and vectorised, and why
+  --report FILE        write a web page with INPUT and its derivatives side by side
+  --line-directives    add #line, so that a debugger shows INPUT's lines
   --verify             check the intermediate representation after every pass
   --print-after=PASS   print the intermediate representation after PASS, or after all
   --disable=PASS       skip the optimisation PASS, or all
@@ -58,6 +62,9 @@ void check_files(const Options& options) {
   if (!options.depfile.empty() &&
       (same_file(options.depfile, options.input) || same_file(options.depfile, options.output)))
     throw UsageError("the depfile would overwrite the input or the output");
+  for (const std::string& other : {options.input, options.output, options.depfile})
+    if (!options.report.empty() && !other.empty() && same_file(options.report, other))
+      throw UsageError("the report would overwrite " + other);
   for (const std::string& source : options.with) check_not_written(source, options);
   if (!options.with_list.empty()) check_not_written(options.with_list, options);
 }
@@ -75,6 +82,8 @@ void check_not_written(const std::string& file, const Options& options) {
   if (same_file(file, options.output) ||
       (!options.depfile.empty() && same_file(file, options.depfile)))
     throw UsageError("the output or the depfile would overwrite " + file);
+  if (!options.report.empty() && same_file(file, options.report))
+    throw UsageError("the report would overwrite " + file);
 }
 
 Options parse_options(std::span<const std::string> arguments) {
@@ -105,8 +114,16 @@ Options parse_options(std::span<const std::string> arguments) {
     }
     if (word == "--verify") {
       options.passes.verify = true;
+    } else if (word == "--explain") {
+      options.explain = true;
+    } else if (word == "--line-directives") {
+      options.line_directives = true;
+    } else if (const auto report = value_of("--report")) {
+      set_once(options.report, *report, "report");
     } else if (const auto output = value_of("-o")) {
       set_once(options.output, *output, "output file");
+    } else if (const auto place = value_of("--placed-at")) {
+      set_once(options.placed_at, *place, "place for the output");
     } else if (const auto directory = value_of("-p")) {
       set_once(options.build_directory, *directory, "build directory");
     } else if (const auto source = value_of("--with")) {

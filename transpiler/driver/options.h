@@ -18,7 +18,11 @@ struct Options {
   std::string message;  // The answer to --help or --version. If set, there is nothing else to do.
   std::string input;
   std::string output;
+  std::string placed_at;  // Where the output will be compiled, if not where it is written.
   std::string depfile;
+  std::string report;
+  bool explain = false;
+  bool line_directives = false;
   std::string build_directory;  // -p
   std::vector<std::string> with;
   std::string with_list;

@@ -8,6 +8,7 @@
 
 namespace adjoin {
 
+class Findings;
 struct Program;
 
 struct PassOptions {
@@ -24,7 +25,11 @@ std::vector<std::string_view> optional_pass_names();
 /// Runs passes by name, so that the command line can skip, verify and print them.
 class PassRunner {
  public:
-  explicit PassRunner(const PassOptions& options) : options_(options) {}
+  explicit PassRunner(const PassOptions& options, Findings* findings = nullptr)
+      : options_(options), findings_(findings) {}
+
+  /// Null unless the user has asked what the passes do.
+  Findings* findings() const { return findings_; }
 
   bool is_enabled(std::string_view name) const;
   /// Returns whether the pass reported a change.
@@ -33,6 +38,7 @@ class PassRunner {
 
  private:
   const PassOptions& options_;
+  Findings* findings_;
 };
 
 }  // namespace adjoin

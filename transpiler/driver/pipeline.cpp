@@ -31,6 +31,7 @@
 #include "transpiler/ir/device.h"
 #include "transpiler/optimize/flatten_kernels.h"
 #include "transpiler/optimize/passes.h"
+#include "transpiler/review/findings.h"
 #include "transpiler/simd/run_in_lanes.h"
 #include "transpiler/threads/passes.h"
 
@@ -159,6 +160,7 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   run("specialize_calls", program, with_entry(specialize_calls));
   // What is refused should not depend on what the optimiser happens to see through.
   Activity(program, entry.seeds).check();
+  if (run.findings()) run.findings()->note_activity(program, entry);
 
   optimize(program, run);
   if (run("forget_tangents", program, forget_tangents)) optimize(program, run);
@@ -260,9 +262,14 @@ Program differentiate(const Request& request, const PassRunner& run, Purpose pur
 
 Program differentiate_for_printing(const Request& request, const PassRunner& run) {
   Program program = differentiate(request, run, Purpose::Output);
+  Findings* findings = run.findings();
+  if (findings) findings->note_result(program);
   if (request.is_cuda) return program;
+  std::vector<Remark> remarks;
   run("run_in_lanes", program,
-      [&](Program& p) { return run_in_lanes(p, run.is_enabled("weigh_lanes")); });
+      [&](Program& p) { return run_in_lanes(p, run.is_enabled("weigh_lanes"), remarks); });
+  for (const Remark& remark : remarks)
+    if (findings) findings->add(Finding::Kind::Remark, remark.location, remark.message);
   return program;
 }
 

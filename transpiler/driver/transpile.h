@@ -11,6 +11,7 @@ namespace adjoin {
 struct Transpiled {
   std::string source;
   std::vector<std::string> dependencies;
+  std::string explanation, report;  // If they were asked for.
 };
 
 /// Writes the derivatives that the input declares. Returns nothing, having printed diagnostics, if

@@ -4,6 +4,7 @@
 #include "transpiler/emit/loop_exits.h"
 #include "transpiler/emit/names.h"
 #include "transpiler/emit/prepare.h"
+#include "transpiler/emit/tracer.h"
 #include "transpiler/ir/request.h"
 
 namespace adjoin {
@@ -16,6 +17,8 @@ struct ProgramContext {
   const Helpers& helpers;
   FileScope& file;
   IsReserved is_reserved;
+  Tracer& tracer;
+  std::vector<Remark>& caches;
 };
 
 /// Writes one function as C++, leaving its layout to the formatter.
@@ -41,7 +44,8 @@ class FunctionPrinter {
   std::string parameter(std::size_t i);
   void print_signature();
   void print_return();
-  void line(const std::string& statement) { block_.push_back(statement + ";\n"); }
+  std::string mark() const { return context_.tracer.mark(location_); }
+  void line(const std::string& statement) { block_.push_back(statement + mark() + ";\n"); }
   void introduce(const Op& op);
   void quote(const Op& op);
   /// Names `variable`, and returns its declaration without an initialiser.
@@ -105,6 +109,7 @@ class FunctionPrinter {
   Block block_;
   bool is_backward_ = false;
   std::string last_quote_;
+  Location location_;  // Of the statement that is being printed.
 };
 
 }  // namespace adjoin

@@ -22,7 +22,7 @@ std::string controlled(const std::string& head, const std::vector<std::string>& 
   const bool is_simple = block.size() == 1 && block[0].ends_with(";\n") &&
                          llvm::count(block[0], '\n') == 1 && !block[0].starts_with("if (") &&
                          !block[0].starts_with("for (") && !block[0].starts_with("while (") &&
-                         head.size() + block[0].size() < short_line;
+                         size_without_marks(head + block[0]) < short_line;
   return head + " " + (is_simple ? block[0] : braced(block) + "\n");
 }
 
@@ -72,12 +72,13 @@ void FunctionPrinter::print_region(const Region& region) {
       line("if (" + expressions_.value(next).text + ") break");
   }
   copy_in_parallel(std::move(copies));
-  if (breaks) line("break");
+  if (breaks) block_.push_back("break;\n");
 }
 
 FunctionPrinter::Block FunctionPrinter::nested(const Region& region) {
   const Names::Scope scope(names_);
   const llvm::SaveAndRestore sweep(is_backward_);
+  const llvm::SaveAndRestore location(location_);
   Block outer = std::exchange(block_, {});
   print_region(region);
   return std::exchange(block_, std::move(outer));
@@ -95,14 +96,15 @@ void FunctionPrinter::print_branch(const Op& op) {
   declare_anchored(op);
   const Block then = nested(*op.regions[0]);
   if (!then.empty() && then.back() == "break;\n") {
-    block_.push_back(controlled("if (" + expressions_.value(op.operand(0)).text + ")", then));
+    block_.push_back(
+        controlled("if (" + expressions_.value(op.operand(0)).text + ")" + mark(), then));
     return print_region(*op.regions[1]);
   }
   const Block otherwise = nested(*op.regions[1]);
   if (then.empty() && !otherwise.empty())
     return block_.push_back(
-        controlled("if (" + expressions_.negation(op.operand(0)).text + ")", otherwise));
-  const std::string head = "if (" + expressions_.value(op.operand(0)).text + ")";
+        controlled("if (" + expressions_.negation(op.operand(0)).text + ")" + mark(), otherwise));
+  const std::string head = "if (" + expressions_.value(op.operand(0)).text + ")" + mark();
   if (otherwise.empty()) return block_.push_back(controlled(head, then));
   const bool continues_chain =
       otherwise.size() == 1 && otherwise[0].starts_with("if (") && otherwise[0].ends_with("}\n");
@@ -194,9 +196,10 @@ void FunctionPrinter::print_for(const Op& loop) {
         is_fixed ? "ADJOIN_FIXED_LOOP(\"" + directive + "\")\n" : "#pragma " + directive + "\n";
     context_.file.has_simd_loops = true;
   }
-  if (failure.empty()) return block_.push_back(pragma + controlled("for (" + head + ")", body));
-  block_.push_back(pragma + "for (" + head + ") {\ntry " + braced(body) + " catch (...) {\n" +
-                   failure + ".keep();\n}\n}\n");
+  if (failure.empty())
+    return block_.push_back(pragma + controlled("for (" + head + ")" + mark(), body));
+  block_.push_back(pragma + "for (" + head + ")" + mark() + " {\ntry " + braced(body) +
+                   " catch (...) {\n" + failure + ".keep();\n}\n}\n");
   line(failure + ".rethrow()");
 }
 
@@ -218,7 +221,7 @@ void FunctionPrinter::print_while(const Op& loop) {
   const std::string head = tests.empty() ? "true" : llvm::join(tests, " && ");
   if (!body.empty()) body.push_back("if (" + expressions_.negation(condition).text + ") break;\n");
   llvm::append_range(body, nested(loop.body()));
-  block_.push_back(controlled("while (" + head + ")", body));
+  block_.push_back(controlled("while (" + head + ")" + context_.tracer.mark(loop.location), body));
 }
 
 }  // namespace adjoin

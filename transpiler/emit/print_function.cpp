@@ -1,5 +1,6 @@
 // A function's signature, its variables and its comments.
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "transpiler/emit/function_printer.h"
 
@@ -90,6 +91,8 @@ void FunctionPrinter::print_signature() {
 void FunctionPrinter::print_return() {
   const llvm::ArrayRef<Value*> results = function_.results();
   if (results.empty()) return;
+  location_ = results[0]->op && plan_.is_inlined(results[0]->op) ? results[0]->op->location
+                                                                 : function_.location;
   for (std::size_t i = 1; i < results.size(); ++i)
     line(further_results_[i - 1] + " = " + expressions_.converted(results[i]).argument());
   const Request& request = context_.request;
@@ -105,6 +108,9 @@ void FunctionPrinter::print_return() {
 }
 
 void FunctionPrinter::introduce(const Op& op) {
+  location_ = op.location;
+  if (llvm::StringRef(op.comment).contains(" byte") && (op.is_allocation() || op.is(OpKind::Push)))
+    context_.caches.push_back({op.location, expressions_.comment(op)});
   if (op.is(OpKind::Shared)) return;  // It stands at the start, whichever sweep it serves.
   if (op.backward && !is_backward_) {
     block_.push_back("\n// Backward sweep.\n");
@@ -194,6 +200,7 @@ bool FunctionPrinter::try_update(Variable& target, const Op& op) {
 
 void FunctionPrinter::assign(Variable& target, const Value* source) {
   const bool is_computed = source->op && plan_.is_inlined(source->op);
+  const llvm::SaveAndRestore location(location_, is_computed ? source->op->location : location_);
   if (is_computed) quote(*source->op);
   if (is_computed && try_update(target, *source->op)) return;
   const std::string value = expressions_.converted(source, target.type).argument();

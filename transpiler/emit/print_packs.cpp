@@ -45,7 +45,8 @@ void FunctionPrinter::print_pack_loop(const Op& loop, const Op& hint) {
     head += "[&](" + counter_parameter(loop);
     head += ", " + declaration(*variables_.of(hint.result()));
   }
-  line(head + ") {\n" + llvm::join(nested(loop.body()), "") + "})");
+  head += ")" + mark();
+  line(head + " {\n" + llvm::join(nested(loop.body()), "") + "})");
 }
 
 void FunctionPrinter::print_gather(const Op& loop, const std::string& mask) {
@@ -60,9 +61,10 @@ void FunctionPrinter::print_gather(const Op& loop, const std::string& mask) {
                            counter_parameter(loop);
   Block outer = std::exchange(block_, {});
   print_operations(loop.body());
+  location_ = loop.location;
   line("return " + expressions_.value(loop.body().yield()->operand(0)).text);
   const Block body = std::exchange(block_, std::move(outer));
-  line(head + ") {\n" + llvm::join(body, "") + "})");
+  line(head + ")" + mark() + " {\n" + llvm::join(body, "") + "})");
 }
 
 }  // namespace adjoin

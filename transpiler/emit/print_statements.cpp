@@ -156,7 +156,8 @@ void FunctionPrinter::print_local(const Op& op) {
   constexpr std::size_t short_line = 90;
   const std::string comment = comment_lines(expressions_.comment(op));
   std::string& statement = block_.back();
-  if (statement.size() + comment.size() < short_line && llvm::count(comment, '\n') == 1)
+  if (size_without_marks(statement) + comment.size() < short_line &&
+      llvm::count(comment, '\n') == 1)
     statement.replace(statement.size() - 1, 1, "  " + comment);
   else
     statement.insert(0, comment);
@@ -241,7 +242,7 @@ void FunctionPrinter::print_call(const Op& op) {
   if (!op.results.empty() && variables_.of(op.result())->is_read) return define(op);
   const std::string text = expressions_.external(op).text;
   if (op.external->is_statement && (text.ends_with(';') || text.ends_with('}')))
-    return block_.push_back(text + "\n");
+    return block_.push_back(text + mark() + "\n");
   line(needs_discarding(op) ? "static_cast<void>(" + text + ")" : text);
 }
 

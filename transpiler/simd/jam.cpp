@@ -83,7 +83,7 @@ void Widener::jam(const Op& inner, const Scope& scope) {
       turns->body().yield()->set_operand(i, lane.builder.add(turns->carried(i), term));
       after.make_like(*op, {mapped(op->operand(0)), turns->result(i)})->location = nullptr;
     } else if (llvm::none_of(op->operands(), is_own)) {
-      if (op->results.empty()) throw Unsuitable();
+      if (op->results.empty()) throw Obstacle{"all iterations write one row"};
       values_[op->result()] = after.at(turns).make_like(*op, mapped(op->operands()))->result();
     } else if (Op* copy = copy_in_lane(*op, lane); !op->results.empty()) {
       copy->result()->declared = op->result()->declared && op->result()->type->is_float() &&
@@ -106,7 +106,8 @@ void Widener::jam(const Op& inner, const Scope& scope) {
   row->erase();
   for (const auto& [i, tile] : llvm::enumerate(tiles)) {
     const Type* type = pack_of(inner.result(i)->type, widest_);
-    if (!variation_.varies(inner.result(i))) throw Unsuitable();
+    if (!variation_.varies(inner.result(i)))
+      throw Obstacle{"all iterations have one sum in common"};
     Value* sum = pack_call(builder, "sums", "$*0.sums()", tile, type)->result();
     if (!inner.initial(i)->is_zero())
       sum = builder.make(OpKind::Add, {mapped(inner.initial(i)), sum}, type)->result();

@@ -20,15 +20,38 @@ bool collect_accesses(const Value* pointer, std::vector<const Op*>& accesses) {
   });
 }
 
+std::string quoted_name(const Value* value, const char* otherwise) {
+  while (value->name.empty() && value->op &&
+         (value->op->is_address() || value->op->is(OpKind::VectorData)))
+    value = value->op->operand(0);
+  return value->name.empty() ? otherwise : "'" + value->name + "'";
+}
+
+Obstacle meeting_at(const Op& write) {
+  return {"two iterations may touch one element of " + quoted_name(write.operand(0), "an array")};
+}
+
+std::string deed_of(const Op& op) {
+  if (op.is_stack_access() || op.is(OpKind::TapeAllocate)) return "needs a tape";
+  if (op.kind >= OpKind::VectorResize && op.kind <= OpKind::VectorUndo)
+    return "resizes or swaps a vector";
+  if (op.is(OpKind::Hint) || op.atomic) return "runs on threads";
+  if (op.is(OpKind::Local))
+    return "passes on the address of " + quoted_name(op.result(), "a local");
+  const std::string callee = op.external ? op.external->name : op.callee ? op.callee->name : "";
+  if (!callee.empty()) return "calls '" + callee + "'";
+  return op.external ? "runs code that has effects" : "allocates memory, or treats it as bytes";
+}
+
 class Planner {
  public:
   Planner(const Op& loop, const EffectAnalysis& effects, const Timeline& timeline)
       : loop_(loop), effects_(effects), timeline_(timeline), variation_(loop, {}) {}
 
-  std::optional<LanePlan> run() {
-    bool is_suitable = true;
-    walk(loop_.body(), [&](Op& op) { is_suitable = is_suitable && take(op); });
-    if (!is_suitable) return std::nullopt;
+  LanePlan run() {
+    walk(loop_.body(), [&](Op& op) {
+      if (!take(op)) throw Obstacle{"it " + deed_of(op)};
+    });
     PlaceSet written;
     for (const auto& [op, effects] : accesses_) written |= effects.writes;
     for (const auto& [op, effects] : accesses_)
@@ -40,12 +63,12 @@ class Planner {
         if (!own.conflicts_with(theirs) ||
             (write->is(OpKind::Accumulate) && other->is(OpKind::Accumulate)))
           continue;
-        if (!other->is_access()) return std::nullopt;
+        if (!other->is_access()) throw meeting_at(*write);
         plan_.ordered.insert({write, other});
         if (is_private(*write) || is_private(*other)) continue;
         if (!are_independent(*write, *other) && !privatize(base_of(write->operand(0))) &&
             !test_later(*write, *other))
-          return std::nullopt;
+          throw meeting_at(*write);
       }
     }
     plan_.doubts.remove_if([&](const auto& doubt) { return is_private(*doubt.first); });
@@ -163,23 +186,32 @@ class Planner {
   LanePlan plan_;
 };
 
-bool only_sums(const Op& loop) {
-  return llvm::all_of(loop.results, [&](const auto& result) {
-    return has_packs(result->type) && !result->type->is_bool() && is_sum(loop, result->index);
-  });
+void check_form(const Op& loop) {
+  if (!loop.is(OpKind::For) || !fits_in_pack(loop.operand(0)->type))
+    throw Obstacle{"the number of iterations is not known beforehand, as an int or a long"};
+  for (std::size_t i = 0; i < loop.results.size(); ++i) {
+    const Type* type = loop.result(i)->type;
+    if (!has_packs(type) || type->is_bool() || !is_sum(loop, i))
+      throw Obstacle{"each iteration needs " + quoted_name(loop.carried(i), "a value") +
+                     " from the one before"};
+  }
+  if (count_ops(loop.body()) > most_operations) throw Obstacle{"its body is too long"};
 }
 
 }  // namespace
 
-LanePlans plan_lanes(const Program& program) {
+LanePlans plan_lanes(const Program& program, std::map<const Op*, Obstacle>& obstacles) {
   const EffectAnalysis effects(program);
   const Timeline timeline(program);
   LanePlans plans;
   walk(program, [&](Op& op) {
-    if (!op.is(OpKind::For) || !fits_in_pack(op.operand(0)->type) || !only_sums(op) ||
-        count_ops(op.body()) > most_operations)
-      return;
-    if (auto plan = Planner(op, effects, timeline).run()) plans.emplace(&op, std::move(*plan));
+    if (!op.is_loop()) return;
+    try {
+      check_form(op);
+      plans.emplace(&op, Planner(op, effects, timeline).run());
+    } catch (const Obstacle& obstacle) {
+      obstacles.emplace(&op, obstacle);
+    }
   });
   return plans;
 }

@@ -7,6 +7,11 @@
 
 namespace adjoin {
 
+/// Thrown at what keeps a loop out of lanes.
+struct Obstacle {
+  std::string reason;
+};
+
 /// What it takes for the iterations of a For to run in any order, or at once.
 struct LanePlan {
   /// Locals from outside the loop, through which no iteration passes anything on.
@@ -24,7 +29,7 @@ struct LanePlan {
 };
 using LanePlans = std::map<const Op*, LanePlan>;
 
-/// A plan for each loop that has one. Sums may be reassociated.
-LanePlans plan_lanes(const Program& program);
+/// A plan for each loop, or else an entry in `obstacles`. Sums may be reassociated.
+LanePlans plan_lanes(const Program& program, std::map<const Op*, Obstacle>& obstacles);
 
 }  // namespace adjoin

@@ -75,9 +75,17 @@ bool has_few_accesses(const Op& loop) {
   return llvm::count_if(loop.body().ops, [](const auto& op) { return op->is_access(); }) <= few;
 }
 
+bool only_moves_numbers(const Op& loop) {
+  return llvm::all_of(loop.body().ops, [](const auto& op) {
+    return op->is_read() || op->is(OpKind::Store) || op->is(OpKind::Yield) ||
+           (op->is_pure() && !op->result()->type->is_real());
+  });
+}
+
 class Chooser {
  public:
-  Chooser(const Program& program, bool weighs) : plans_(plan_lanes(program)), weighs_(weighs) {}
+  Chooser(const Program& program, bool weighs, std::vector<Remark>& remarks)
+      : plans_(plan_lanes(program, obstacles_)), weighs_(weighs), remarks_(remarks) {}
 
   bool choose_in(const Region& region) {
     bool changed = false;
@@ -91,7 +99,7 @@ class Chooser {
     bool is_routine;
   };
 
-  std::optional<Widened> widen(Op& loop, const Draft& draft, const Type* widest) const {
+  std::optional<Widened> widen(Op& loop, const Draft& draft, const Type* widest) {
     const auto plan = plans_.find(&loop);
     if (plan == plans_.end() || !widest) return std::nullopt;
     try {
@@ -111,7 +119,8 @@ class Chooser {
         return Widened{results, widener.is_routine() && !draft.has(takes_turns) && !loop.reversed};
       draft.discard();
       return widen(loop, draft, builtin_type("double"));
-    } catch (const Widener::Unsuitable&) {
+    } catch (const Obstacle& obstacle) {
+      obstacles_.emplace(&loop, obstacle);
       draft.discard();
       return std::nullopt;
     }
@@ -124,10 +133,26 @@ class Chooser {
   bool choose(Op& op) {
     if (op.regions.empty()) return false;
     const Draft draft(op);
-    const auto widened = op.is(OpKind::For) ? widen(op, draft, widest_float(op)) : std::nullopt;
+    const Type* widest = op.is_loop() ? widest_float(op) : nullptr;
+    const auto widened = widen(op, draft, widest);
+    // A loop that only copies or clears has the location of the statement that it serves.
+    const bool is_sideline = op.is_loop() && only_moves_numbers(op);
+    const std::size_t earlier_remarks = remarks_.size();
     bool changed = false;
     for (const auto& region : op.regions) changed |= choose_in(*region);
-    if (!widened) return changed;
+    const auto remark = [&](bool is_vectorised, const std::string& how) {
+      if (is_sideline) return;
+      remarks_.push_back(
+          {op.location, (is_vectorised ? "vectorised" : "not vectorised") +
+                            std::string(op.backward ? " in the backward sweep: " : ": ") + how});
+    };
+    if (!widened) {
+      if (op.simd)
+        remark(true, "left to the compiler");
+      else if (widest)
+        remark(false, obstacles_.at(&op).reason);
+      return changed;
+    }
 
     double cost = 0;
     for (const Op* part : draft.ops()) cost += costs_.of(*part);
@@ -137,9 +162,16 @@ class Chooser {
       costs_.settle(op, std::min(costs_.of(op), left_to_compiler * cost + sums));
     }
     if (weighs_ && (stays_plain || cost >= (changed ? 1 : margin) * costs_.of(op))) {
+      remark(stays_plain, stays_plain ? "left to the compiler"
+                          : changed   ? "lanes serve a loop inside it better"
+                                      : "lanes would gain too little");
       draft.discard();
       return changed;
     }
+    remarks_.resize(earlier_remarks);
+    remark(true, plans_.at(&op).doubts.empty()
+                     ? "its iterations run in SIMD lanes"
+                     : "its iterations run in SIMD lanes, unless its arrays turn out to overlap");
     for (const auto& [result, value] : llvm::zip(op.results, widened->results))
       result->replace_uses_with(value);
     costs_.forget(op);
@@ -147,16 +179,18 @@ class Chooser {
     return true;
   }
 
+  std::map<const Op*, Obstacle> obstacles_;
   const LanePlans plans_;
   bool weighs_;
+  std::vector<Remark>& remarks_;
   Costs costs_;
 };
 
 }  // namespace
 
-bool run_in_lanes(Program& program, bool weighs) {
+bool run_in_lanes(Program& program, bool weighs, std::vector<Remark>& remarks) {
   if (program.exact) return false;
-  Chooser chooser(program, weighs);
+  Chooser chooser(program, weighs, remarks);
   bool changed = false;
   for (const auto& function : program.functions) changed |= chooser.choose_in(function->body);
   if (changed) share_expressions(program);

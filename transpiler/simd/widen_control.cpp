@@ -134,7 +134,7 @@ void Widener::widen_shared_control(const Op& op, const Scope& scope) {
       op.is(OpKind::For)
           ? variation_.varies(op.operand(0)) || variation_.varies(op.operand(1))
           : op.is(OpKind::While) && variation_.varies(op.regions[0]->yield()->operand(0));
-  if (parts_ways) throw Unsuitable();
+  if (parts_ways) throw Obstacle{"an inner loop's length differs between iterations"};
   const auto staged = op.is(OpKind::For) ? open_stages(op, scope) : std::vector<const Op*>();
   Values operands = mapped(op.operands());
   for (std::size_t i = 0; op.is_loop() && i < op.results.size(); ++i)

@@ -24,14 +24,14 @@ bool is_history(const Op& local) {
 const Type* Widener::private_type(const Type* type) const {
   if (wraps_array(type) && !type->is_lanes()) return private_type(type->fields[0].type);
   if (type->is_array()) return array_of(private_type(type->element), type->length);
-  if (!has_packs(type)) throw Unsuitable();
+  if (!has_packs(type)) throw Obstacle{"each iteration has an array of '" + spell(type) + "'"};
   return pack_of(type, widest_);
 }
 
 void Widener::widen_local(const Op& local, const Builder& builder) {
   const Type* type = local.result()->pointee();
   if (variation_.varies(local.result()) || type->size > largest_private_object || is_history(local))
-    throw Unsuitable();
+    throw Obstacle{"the arrays of each iteration are too large, or differ in size"};
   Op* copy = builder.make_like(local, mapped(local.operands()));
   copy->backward = builder.backward;
   copy->result()->type = pointer_to(private_type(type));
@@ -108,7 +108,7 @@ void Widener::widen_write(const Op& write, const Scope& scope) {
         pack_function(builder, "sum", "$0.sum($1)", {scope.mask, mapped(value)}, value->type);
     builder.make_like(write, {mapped(pointer), sum});
   } else {
-    throw Unsuitable();
+    throw Obstacle{"all iterations write one '" + spell(value->type) + "'"};
   }
 }
 
@@ -139,7 +139,8 @@ void Widener::scatter(const Scope& scope) {
     std::erase(scattered_, write);
     Op* copy = copy_in_lane(*write, lane);
     if (!variation_.is_private(write->operand(0))) continue;
-    if (write->operand(1)->type->is_lanes()) throw Unsuitable();
+    if (write->operand(1)->type->is_lanes())
+      throw Obstacle{"it writes batched derivatives at places that differ"};
     const Builder before = lane.builder.at(copy);
     Value* old = before.load(copy->operand(0));
     Value* value = copy->operand(1);

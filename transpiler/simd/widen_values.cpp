@@ -26,18 +26,22 @@ std::string member_for(const Op& call) {
   return llvm::is_contained(members, std::string_view(text)) ? text.str() : "";
 }
 
+Obstacle no_packs_of(const Value* value) {
+  return {"a value of type '" + spell(value->type) + "' differs between iterations"};
+}
+
 }  // namespace
 
 const Type* Widener::type_for(const Value* value) const {
   if (!variation_.varies(value)) return value->type;
-  if (!has_packs(value->type)) throw Unsuitable();
+  if (!has_packs(value->type)) throw Obstacle{no_packs_of(value)};
   return pack_of(value->type, widest_);
 }
 
 /// The pack for a value that varies, and the copy of any other.
 Value* Widener::mapped(Value* value) {
   if (Value* known = values_.lookup(value)) return known;
-  if (defined_inside(value, &loop_)) throw Unsuitable();
+  if (defined_inside(value, &loop_)) throw Obstacle{no_packs_of(value)};
   if (!variation_.is_private(value)) return value;
   const Values operands = mapped(value->op->operands());
   Value* address = private_address(*value->op, operands, Builder(wide_));
@@ -102,7 +106,7 @@ void Widener::widen_expression(const Op& op, const Scope& scope) {
     else
       set(op.result(), pack ? pack : gather(op, scope));
   } else if (!is_repeated_in_lanes(op)) {
-    throw Unsuitable();
+    throw Obstacle{no_packs_of(op.result())};
   }
 }
 

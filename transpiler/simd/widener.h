@@ -13,13 +13,11 @@ namespace adjoin {
 /// computed again in each lane that needs them, which keeps `x[index[i]]` as the user wrote it.
 class Widener {
  public:
-  /// Thrown at what has no form in lanes. What has been written by then is left behind.
-  struct Unsuitable {};
-
   Widener(Op& loop, const LanePlan& plan, const LanePlans& plans, const Type* widest)
       : loop_(loop), plan_(plan), plans_(plans), widest_(widest), variation_(loop, plan.buffers) {}
 
-  /// Returns what stands for the loop's results.
+  /// Returns what stands for the loop's results. If it throws an `Obstacle`, what it has written is
+  /// left behind.
   Values run(const std::string& mask_name = "lanes");
   /// Whether it did nothing that a compiler's own vectoriser would balk at.
   bool is_routine() const { return is_routine_; }

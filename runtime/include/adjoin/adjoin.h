@@ -11,6 +11,7 @@
 #include <adjoin/special.h>
 #include <adjoin/tape.h>
 #include <adjoin/vectors.h>
+#include <adjoin/version.h>
 #include <adjoin/zero_like.h>
 
 #include <cmath>
