@@ -108,6 +108,13 @@ std::string formatted(const std::string& code) {
   return code;
 }
 
+std::string definition_of(const BorrowedDeclaration& borrowed) {
+  const std::string head = borrowed.type ? "[[maybe_unused]] static " +
+                                               declare(borrowed.type, borrowed.name, true) + " = "
+                                         : "";
+  return in_namespaces(head + borrowed.text + ";\n", borrowed.namespaces);
+}
+
 }  // namespace
 
 struct OutputFile::State {
@@ -119,9 +126,10 @@ struct OutputFile::State {
   std::map<std::string, std::string> for_device, instance_names;  // By `Request::key`.
   std::map<std::string, Template> templates;
   std::set<std::string> borrowed;
+  std::map<std::string, std::string> copy_names;  // By the definition of a borrowed constant.
 
   std::string name_instance(const Request& request, const TemplateInstance& instance);
-  std::string borrow(const Surroundings& surroundings, const std::string& code);
+  std::string borrow(const Surroundings& surroundings, std::string& code);
 };
 
 std::string OutputFile::State::name_instance(const Request& request,
@@ -137,8 +145,8 @@ std::string OutputFile::State::name_instance(const Request& request,
   return name;
 }
 
-/// What must stand before `code`, and does not yet.
-std::string OutputFile::State::borrow(const Surroundings& surroundings, const std::string& code) {
+/// What must stand before `code`, and does not yet. Renames the constants that it copies again.
+std::string OutputFile::State::borrow(const Surroundings& surroundings, std::string& code) {
   std::string includes;
   const auto include = [&](const std::string& name) {
     if (borrowed.insert(name).second) includes += "#include " + name + "\n";
@@ -146,18 +154,31 @@ std::string OutputFile::State::borrow(const Surroundings& surroundings, const st
   for (const std::string& name : surroundings.system_headers) include("<" + name + ">");
   for (const std::string& path : surroundings.header_paths) include('"' + include_path(path) + '"');
 
-  std::string declarations;
+  std::vector<BorrowedDeclaration> used;
   std::string users = code;
   for (const BorrowedDeclaration& each : llvm::reverse(surroundings.declarations)) {
     if (!llvm::StringRef(users).contains(each.name)) continue;
     users += each.text;
     if (each.type) scope.require(each.type);
-    const std::string text = in_namespaces(
-        (each.type ? "[[maybe_unused]] static " + declare(each.type, each.name, true) + " = "
-                   : "") +
-            each.text + ";\n",
-        each.namespaces);
-    if (borrowed.insert(text).second) declarations.insert(0, text);
+    used.insert(used.begin(), each);
+  }
+
+  std::string declarations;
+  for (BorrowedDeclaration& each : used) {
+    // Each derivative has its own stand-in for a private class, so it cannot share such a constant.
+    if (each.type) {
+      std::string& name = copy_names[definition_of(each)];
+      if (name.empty())
+        name = borrowed.insert(each.name).second ? each.name : scope.take_name(each.name + "_copy");
+      if (name != each.name) {
+        const std::regex old_name("\\b" + std::exchange(each.name, name) + "\\b");
+        code = std::regex_replace(code, old_name, name);
+        for (BorrowedDeclaration& user : used)
+          user.text = std::regex_replace(user.text, old_name, name);
+      }
+    }
+    if (const std::string text = definition_of(each); borrowed.insert(text).second)
+      declarations += text;
   }
   const std::string needed = aliases.shorten(scope.take_definitions());
   const auto paragraph = [](const std::string& text) { return text.empty() ? "" : text + "\n"; };
@@ -215,8 +236,8 @@ std::vector<Remark> OutputFile::add(Request request, const Surroundings& surroun
     }
   }
   definitions += own;
-  state_->definitions +=
-      "\n" + state_->borrow(surroundings, definitions) + declarations + "\n" + definitions;
+  const std::string borrowed = state_->borrow(surroundings, definitions);
+  state_->definitions += "\n" + borrowed + declarations + "\n" + definitions;
   return caches;
 }
 
