@@ -111,6 +111,13 @@ class Refusals(FolderTest):
             r"in.cpp:4:1: note: derivative requested here",
         )
 
+    def test_a_logger_may_write_a_global_that_is_read_later(self) -> None:
+        self.check(
+            "double k = 3;\nvoid note(double);\ndouble g(double x) { note(x); return k * x; }",
+            r"g.cpp:3:22: error: cannot differentiate 'note'",
+            "mark it ADJOIN_INACTIVE",
+        )
+
     def test_a_private_variable(self) -> None:
         self.check(
             "static double gain = 2;\ndouble g(double x) { return gain * x; }",

@@ -54,6 +54,12 @@ bool hides_mpi(const Op& op, bool has_messages) {
          });
 }
 
+/// A call like `log(x)`, which can pass a derivative on only through globals.
+bool only_takes_numbers(const Op& op) {
+  return op.is(OpKind::Opaque) && op.results.empty() &&
+         llvm::none_of(op.operands(), [](const Value* value) { return value->type->is_pointer(); });
+}
+
 }  // namespace
 
 /// To the library, a `std::function` that generated code has made is empty.
@@ -136,8 +142,11 @@ void Activity::check_other_ranks(const Op& op) const {
 void Activity::check() const {
   check_function_objects();
   for (const Op* op : ops_) check_other_ranks(*op);
-  // Opaque code makes everything that it is given seem to hold a derivative, integers included.
   std::vector<const Op*> ops = ops_;
+  // In `log(x); return g(x);` the first call is active only while `g` has no body, so blame `g`.
+  std::stable_partition(ops.begin(), ops.end(),
+                        [](const Op* op) { return !only_takes_numbers(*op); });
+  // Opaque code makes everything that it is given seem to hold a derivative, integers included.
   std::stable_partition(ops.begin(), ops.end(), [](const Op* op) {
     return !op->is_access() || op->operand(0)->pointee()->is_real() ||
            op->operand(0)->pointee()->is_pointer();

@@ -17,6 +17,9 @@ double shape(double x) { return x * x * scale + OFFSET; }
 
 double feedback(double x, int depth) { return depth == 0 ? x : std::sin(feedback(x, depth - 1)); }
 
+// Or it might leave its argument in the global `gain`, which `drag` reads afterwards.
+ADJOIN_INACTIVE(log_value)
+
 double loss(const double* x, int n) {
   physics::Chain chain(x, n);
   chain *= x[0];
