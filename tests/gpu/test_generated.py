@@ -101,15 +101,17 @@ class Generated(FolderTest):
         self.assertRegex(report, "(?s)race on global memory.*gather_reverse")
 
         start = output.index("void tiled_product_reverse(")
-        before, _, after = block_at(output, start).rpartition("__syncthreads();")
-        report = self.run_on_cpu(output.replace(block_at(output, start), before + after), status=1)
+        # The last barrier will not do: in a square block, each thread reads back only its own sums.
+        barrier = output.rindex("__syncthreads();", start, output.index("Each thread sums", start))
+        without = output[:barrier] + output[barrier:].removeprefix("__syncthreads();")
+        report = self.run_on_cpu(without, status=1)
         self.assertRegex(report, "(?s)race on shared memory.*tiled_product_reverse")
 
     def test_derivatives_are_right_without_the_optional_passes(self) -> None:
         for name in ("patterns", "host"):
             with self.subTest(name):
-                skipped = ("relax_owned_accesses", "gather_additions", "take_turns")
-                skipped += ("sum_before_adding", "drop_repeated_barriers", "forward_memory")
+                skipped = ["relax_owned_accesses", "gather_additions", "take_turns"]
+                skipped += ["sum_before_adding", "drop_repeated_barriers", "forward_memory"]
                 source = f'#include "{name}_test.cu"\n'
                 self.run_on_cpu(self.differentiate(source, *(f"--disable={p}" for p in skipped)))
 
@@ -126,6 +128,8 @@ class Generated(FolderTest):
             kind = "" if name == "stencil" else "__global__"
             first += f"FIRST_ORDER({kind}, {name});\n"
             for mode, tangent in (("FORWARD", "const double*"), ("REVERSE", "double*")):
+                if mode == "REVERSE" and name in ("tiled_product", "n_body"):
+                    continue  # See the next test.
                 second += f"""
                     ADJOIN_{mode}({name}_reverse, x, d_x, y, d_y)
                     {kind} void {name}_{mode}(const double*, {tangent}, double*, double*, double*,
@@ -141,6 +145,20 @@ class Generated(FolderTest):
         self.run_on_cpu(
             self.differentiate(f"{second} int main() {{ {checks} return modes::finish(); }}")
         )
+
+    def test_generated_source_that_refills_a_tile_in_a_loop_is_not_reversed(self) -> None:
+        first = '#include "modes.h"\n#include "patterns.cuh"\n'
+        self.differentiate(first + "FIRST_ORDER(__global__, tiled_product);\n")
+        self.write(
+            "second.cu",
+            """#include "out.cu"
+            ADJOIN_REVERSE(tiled_product_reverse, x, d_x, y, d_y)
+            __global__ void twice(const double*, double*, double*, double*, double*, double*,
+                                  double*, double*, int);
+            """,
+        )
+        printed = self.adjoin("second.cu", "-o", "second.out.cu", "--", *INCLUDES, status=1)
+        self.assertIn("the cache that each thread needs for this has no bound", printed)
 
     def test_patterns_build_for_both_architectures_without_spills(self) -> None:
         codes = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in (80, 90)]
