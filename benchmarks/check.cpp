@@ -67,6 +67,15 @@ bool adjoin_matches_manual(const Problem& problem) {
          agree(problem, "Adjoin's gradient", adjoin.gradient, manual.gradient, tolerance);
 }
 
+bool sacado_matches_manual(const Problem& problem) {
+  if (!problem.sacado) return true;
+  constexpr double tolerance = 1e-10;
+  const Evaluation manual = evaluate(problem, problem.manual);
+  const Evaluation sacado = evaluate(problem, problem.sacado);
+  return agree(problem, "Sacado's value", {sacado.value}, {manual.value}, tolerance) &&
+         agree(problem, "Sacado's gradient", sacado.gradient, manual.gradient, tolerance);
+}
+
 bool sweeps_match_manual(const Problem& problem) {
   if (!problem.sweeps) return true;
   constexpr double tolerance = 1e-10;

@@ -13,6 +13,9 @@ bool manual_matches_differences(const Problem& problem);
 /// primal's.
 bool adjoin_matches_manual(const Problem& problem);
 
+/// The same for Sacado's gradient, if the problem has one.
+bool sacado_matches_manual(const Problem& problem);
+
 /// Compares each lane of the problem's other sweeps, if it has them, with the manually derived
 /// gradient.
 bool sweeps_match_manual(const Problem& problem);

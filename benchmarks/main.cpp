@@ -1,6 +1,8 @@
-// Checks each problem, then times its primal, both its gradients and its other sweeps. With
-// --check, it only checks, on small sizes. It takes Google Benchmark's flags; scripts/benchmark
-// turns its output into ratios.
+// Checks each problem, then times its primal, both its gradients and its other sweeps.
+// scripts/benchmark turns its output into ratios. It takes Google Benchmark's flags, and one of:
+//   --check   only check, on small sizes
+//   --large   time only the primal and both gradients, at ten times the size
+//   --peers   also time Sacado's gradients, where there are any
 #include <adjoin/adjoin.h>
 #include <benchmark/benchmark.h>
 
@@ -78,21 +80,28 @@ int check_only() {
   int status = 0;
   for (const Problem& problem : make_problems(Size::small))
     if (!manual_matches_differences(problem) || !adjoin_matches_manual(problem) ||
-        !sweeps_match_manual(problem))
+        !sweeps_match_manual(problem) || !sacado_matches_manual(problem))
       status = 1;
   return status;
 }
 
-int check_and_time() {
+int check_and_time(Size size, bool with_peers) {
   keep_freed_memory();
-  const std::vector<Problem> problems = make_problems(Size::full);
+  const std::vector<Problem> problems = make_problems(size);
   for (const Problem& problem : problems) {
-    if (!adjoin_matches_manual(problem) || !sweeps_match_manual(problem)) return 1;
+    if (!adjoin_matches_manual(problem)) return 1;
     add(problem.name + "/primal", problem.input_bytes,
         [&] { return problem.primal(problem.parameters.data()); });
     add_gradient(problem, "manual", problem.manual);
     add_gradient(problem, "adjoin", problem.adjoin);
-    if (problem.sweeps) add_sweeps(problem, *problem.sweeps);
+    if (problem.sweeps && size == Size::full) {
+      if (!sweeps_match_manual(problem)) return 1;
+      add_sweeps(problem, *problem.sweeps);
+    }
+    if (problem.sacado && with_peers) {
+      if (!sacado_matches_manual(problem)) return 1;
+      add_gradient(problem, "sacado", problem.sacado);
+    }
   }
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
@@ -103,8 +112,11 @@ int check_and_time() {
 }  // namespace benchmarks
 
 int main(int argc, char** argv) {
-  if (argc == 2 && std::string_view(argv[1]) == "--check") return benchmarks::check_only();
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  return benchmarks::check_and_time();
+  using benchmarks::Size;
+  benchmark::Initialize(&argc, argv);  // Removes its own flags.
+  const std::string_view mode = argc == 2 ? argv[1] : "";
+  if (mode == "--check") return benchmarks::check_only();
+  if (mode == "--large") return benchmarks::check_and_time(Size::large, /*with_peers=*/false);
+  if (mode != "--peers" && benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  return benchmarks::check_and_time(Size::full, mode == "--peers");
 }

@@ -7,9 +7,11 @@
 #include <memory>
 #include <numbers>
 #include <random>
+#include <span>
 #include <utility>
 
 #include "heap.h"
+#include "peers/sacado.h"
 #include "problems/bundle.h"
 #include "problems/elastic.h"
 #include "problems/logistic.h"
@@ -73,6 +75,10 @@ Problem make_problem(std::string name, Data data, std::vector<double> parameters
   if constexpr (sizeof...(sweeps) > 0)
     problem.sweeps =
         Sweeps{[shared, sweeps](auto&&... arguments) { return sweeps(*shared, arguments...); }...};
+  if constexpr (requires(std::span<const double> x) { sacado_grad(*shared, x, nullptr); })
+    problem.sacado = [shared, count = problem.parameters.size()](const double* x, double* d_x) {
+      return sacado_grad(*shared, std::span(x, count), d_x);
+    };
   return problem;
 }
 

@@ -29,6 +29,7 @@ struct Problem {
   Gradient manual;
   Gradient adjoin;
   std::optional<Sweeps> sweeps = {};  // Only where arithmetic, not memory, sets the pace.
+  Gradient sacado = {};               // Only if the primal is a template, and Sacado was found.
   std::size_t input_bytes = 0;        // The data and the parameters.
 };
 
