@@ -87,14 +87,6 @@ std::optional<Range> overwritten(const Op& op, const Value* buffer, bool with_ze
   return std::nullopt;
 }
 
-Polynomial length_of(const Value* buffer) {
-  Polynomial length(1);
-  for (Value* count : buffer->op->counts()) length = length * Polynomial::of(count);
-  for (const Type* type = buffer->pointee(); type->is_array(); type = type->element)
-    length = length * Polynomial(static_cast<std::int64_t>(type->length));
-  return length;
-}
-
 bool covers(const std::optional<Range>& range, const Op& access, const Value* buffer) {
   if (!range) return false;
   const Polynomial index = element_at(access.operand(0)).index;
@@ -120,6 +112,14 @@ const Op* covering_clear(const Op& write, const Value* buffer) {
 }
 
 }  // namespace
+
+Polynomial length_of(const Value* buffer) {
+  Polynomial length(1);
+  for (Value* count : buffer->op->counts()) length = length * Polynomial::of(count);
+  for (const Type* type = buffer->pointee(); type->is_array(); type = type->element)
+    length = length * Polynomial(static_cast<std::int64_t>(type->length));
+  return length;
+}
 
 bool is_sum(const Op& loop, std::size_t i) {
   if (loop.is(OpKind::While) && !loop.regions[0]->argument(i)->users.empty()) return false;

@@ -33,6 +33,9 @@ bool is_clear_between_iterations(const Op& loop, Value* buffer, llvm::ArrayRef<c
 /// The `text` of a Local that was private to each iteration of the one loop that uses it.
 constexpr std::string_view reused_by_iterations = "reused";
 
+/// How many of its innermost elements a Local has.
+Polynomial length_of(const Value* buffer);
+
 /// Whether `op` is sure to write the first `length` objects at `pointer`.
 bool overwrites_all(const Op& op, const Value* pointer, Value* length);
 

@@ -37,6 +37,13 @@ bool depends_on_rounding(const Value* value, llvm::function_ref<bool(const Value
          });
 }
 
+/// Whether it makes an integer of a floating number, or compares two that may well be equal.
+bool is_sharp(const Op& op) {
+  if (op.operands().empty() || !op.operand(0)->type->is_float()) return false;
+  if (op.is(OpKind::Cast)) return op.result()->type->is_int();
+  return op.is_comparison() && !op.operand(0)->is_constant() && !op.operand(1)->is_constant();
+}
+
 /// Whether the backward sweep must do the same as `op` as often, to find the tape as it expects.
 bool uses_tape(const Op& op) {
   return !op.backward && llvm::is_contained(op.operands(), pending_tape());
@@ -133,6 +140,12 @@ bool CacheChoice::can_recompute(const Value* value) {
   if (!op || !(recompute_ || on_device)) return false;
   if (op->is_read()) return is_still_there(*op);
   if (on_device) return op->regions.empty() ? op->is_pure() : can_repeat_control(value);
+  // Each sweep may fuse products and sums in its own way, and so break a tie or round an index
+  // differently.
+  if (llvm::DenseSet<const Value*> seen;
+      is_sharp(*op) &&
+      depends_on_rounding(value, [](const Value* v) { return v->op && v->op->is_read(); }, seen))
+    return false;
   // A transcendental that the primal computes anyway costs less to store than to repeat.
   if (op->is(OpKind::Opaque) && !is_cheap_math(*op) && !is_shape_query(*op) &&
       primal_work_.contains(op) && !is_root_of_constant(*op))

@@ -166,7 +166,9 @@ void FunctionPrinter::print_for(const Op& loop) {
 
   std::string pragma;
   if (const Op* hint = hint_of(loop, Hint::Parallel)) {
-    pragma = std::string("#pragma omp parallel for") + (loop.simd ? " simd" : "");
+    // With `simd` too, Clang 22 may keep a sum in memory, and lose the terms of all lanes but one.
+    const bool is_simd = loop.simd && loop.results.empty();
+    pragma = std::string("#pragma omp parallel for") + (is_simd ? " simd" : "");
     if (const Value* threads = hint->operand(0); !threads->is_zero()) {
       const std::string count = expressions_.converted(threads).argument();
       pragma += " num_threads(" +

@@ -1,5 +1,6 @@
 // The types of <adjoin/packs.h>, which hold one number for each of several iterations. Only
-// `run_in_lanes` makes them, and only the emitter reads them.
+// `run_in_lanes` makes them, and only
+// `share_expressions` and the emitter read them.
 //
 // Arithmetic on packs uses the ordinary operations, and takes plain numbers too. An access to
 // adjacent elements is an ordinary access with a mask after its operands, and then perhaps an index
@@ -11,6 +12,11 @@
 namespace adjoin {
 
 constexpr std::string_view packs_header = "adjoin/packs.h";
+
+/// Calls that cost next to nothing, as they often fold into another instruction.
+constexpr const char* lane_of_pack = "$0[$1]";
+constexpr const char* only_in_mask = "$0.only($1)";
+constexpr const char* fetch_rows_ahead = "adjoin::fetch_ahead(&$*0, $1, $2, $3)";
 
 bool fits_in_pack(const Type* number);
 /// Whether it does, or is `Lanes` of such numbers, which become `Lanes` of packs.

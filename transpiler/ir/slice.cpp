@@ -54,22 +54,40 @@ void Slice::copy(const Region& region, Cloner& cloner, const Builder& builder) c
     if (contains(op.get())) copy(*op, cloner, builder);
 }
 
-bool is_same_formula(const Value* a, const Value* b) {
+namespace {
+
+/// A hash uses each of its steps twice, so as a tree it has no end.
+constexpr int largest_formula = 200;
+
+bool is_same(const Value* a, const Value* b, int& budget) {
   if (a == b) return true;
-  return a->op && b->op && a->op->is_pure() && !a->op->is(OpKind::Opaque) &&
+  return --budget > 0 && a->op && b->op && a->op->is_pure() && !a->op->is(OpKind::Opaque) &&
          a->op->kind == b->op->kind && a->op->index == b->op->index && a->op->text == b->op->text &&
          same_shape(a->type, b->type) &&
-         llvm::equal(a->op->operands(), b->op->operands(), is_same_formula);
+         llvm::equal(a->op->operands(), b->op->operands(),
+                     [&](const Value* x, const Value* y) { return is_same(x, y, budget); });
 }
 
-bool is_formula_outside(const Value* value, const Op& op, const Value* free) {
+bool is_outside(const Value* value, const Op& op, const Value* free, int& budget) {
   if (value == free || (value->op != &op && !defined_inside(value, &op))) return true;
   const Op* source = value->op;
-  if (!source || !source->is_pure() ||
+  if (--budget <= 0 || !source || !source->is_pure() ||
       ((source->is(OpKind::Div) || source->is(OpKind::Rem)) && !source->operand(1)->is_constant()))
     return false;
   return llvm::all_of(source->operands(),
-                      [&](const Value* part) { return is_formula_outside(part, op, free); });
+                      [&](const Value* part) { return is_outside(part, op, free, budget); });
+}
+
+}  // namespace
+
+bool is_same_formula(const Value* a, const Value* b) {
+  int budget = largest_formula;
+  return is_same(a, b, budget);
+}
+
+bool is_formula_outside(const Value* value, const Op& op, const Value* free) {
+  int budget = largest_formula;
+  return is_outside(value, op, free, budget);
 }
 
 Value* copy_formula(Value* value, const Op& op, const Builder& builder,

@@ -1,6 +1,6 @@
 // An array of adjoints is cleared, added to, read and cleared again. If the first addition is a
 // store, the clearing can go.
-#include "transpiler/analysis/affine.h"
+#include "transpiler/analysis/dependence.h"
 #include "transpiler/ir/device.h"
 #include "transpiler/optimize/passes.h"
 
@@ -13,11 +13,7 @@ using Visit = llvm::SmallVector<Op*>;
 /// Follows one local array, all of whose uses are in plain sight, through its region.
 class ArrayHistory {
  public:
-  explicit ArrayHistory(const Op& local) : array_(local.result()), length_(1) {
-    for (Value* count : local.counts()) length_ = length_ * Polynomial::of(count);
-    for (const Type* type = array_->pointee(); type->is_array(); type = type->element)
-      length_ = length_ * Polynomial(static_cast<std::int64_t>(type->length));
-  }
+  explicit ArrayHistory(const Op& local) : array_(local.result()), length_(length_of(array_)) {}
 
   bool simplify() {
     if (!collect(array_)) return false;

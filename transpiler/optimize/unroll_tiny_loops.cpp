@@ -47,13 +47,27 @@ std::optional<int> unrolled_size(const Op& op) {
   return *trips * std::max(size, 1);
 }
 
+/// Whether only a test keeps an index in its array. Compilers would warn of the dead access.
+bool may_leave_an_array(const Op& loop) {
+  bool found = false;
+  walk(loop.body(), [&](Op& op) {
+    const Op* array = op.is(OpKind::Offset) ? op.operand(0)->defined_by(OpKind::Decay) : nullptr;
+    if (!array) return;
+    const Polynomial index = Polynomial::of(op.operand(1));
+    const Polynomial last(static_cast<std::int64_t>(array->operand(0)->pointee()->length) - 1);
+    found |= !index.mentions([](Value* part) { return !counted_by(part); }) &&
+             !(is_non_negative(index) && is_non_negative(last - index));
+  });
+  return found;
+}
+
 /// Whether `value` is a constant once some loops are unrolled, which it adds to `loops`.
 bool becomes_constant(const Value* value, Loops& loops, int depth = 0) {
   if (value->is_constant()) return true;
   const auto part = [&](const Value* each) { return becomes_constant(each, loops, depth + 1); };
   if (Op* loop = counted_by(value))
-    return !loops.insert(loop) ||
-           (unrolled_size(*loop) && llvm::all_of(loop->operands().take_front(2), part));
+    return !loops.insert(loop) || (unrolled_size(*loop) && !may_leave_an_array(*loop) &&
+                                   llvm::all_of(loop->operands().take_front(2), part));
   return depth < 8 && value->op && value->op->kind <= OpKind::Cast && !value->type->is_real() &&
          llvm::all_of(value->op->operands(), part);
 }

@@ -1,15 +1,9 @@
 #include "transpiler/review/findings.h"
 
+#include "transpiler/ir/array_name.h"
+
 namespace adjoin {
 namespace {
-
-/// The name of the variable that `value` is, or lies in.
-std::string variable_name(const Value* value) {
-  while (value->name.empty() && value->op &&
-         (value->op->is_address() || value->op->is(OpKind::VectorData)))
-    value = value->op->operand(0);
-  return value->name;
-}
 
 bool holds_both_sweeps(const Op& loop) {
   return !loop.backward && llvm::any_of(loop.body().ops, [](const auto& op) {
@@ -47,9 +41,9 @@ void Findings::note_activity(const Program& program, const Entry& entry) {
       std::set<std::string>& names = active[{place->path, place->line}];
       for (const Value* operand : op.operands())
         if (!operand->is_constant() && activity.is_active(operand))
-          names.insert(variable_name(operand));
+          names.insert(name_behind(operand));
       for (const auto& result : op.results)
-        if (activity.is_active(result.get())) names.insert(variable_name(result.get()));
+        if (activity.is_active(result.get())) names.insert(name_behind(result.get()));
     }
   });
   // A derivative of a higher order is often zero with good reason.
@@ -80,7 +74,7 @@ void Findings::note_result(const Program& program) {
     if (op.backward && computed.contains(computed_variable(op)))
       remark(op, "recomputed: '" + computed_variable(op) + "', which costs less than a cache");
     if (op.is(OpKind::Accumulate) && op.atomic && op.linear) {
-      const std::string array = variable_name(op.operand(0));
+      const std::string array = name_behind(op.operand(0));
       remark(op, "atomic: other threads may add to the same element" +
                      (array.empty() ? "" : " of '" + array + "'"));
     }

@@ -1,7 +1,5 @@
 #include "transpiler/simd/costs.h"
 
-#include <llvm/ADT/StringRef.h>
-
 #include <cmath>
 
 #include "transpiler/analysis/affine.h"
@@ -22,6 +20,7 @@ constexpr double division = 8;
 constexpr double sum_across_lanes = 6;
 constexpr double sums_of_tile = 20;
 constexpr double math_call = 40;
+constexpr double much_work = 600;
 constexpr double in_packs = 1.25;  // A vector instruction against a scalar one.
 
 double trips_of(const Op& loop) {
@@ -33,9 +32,9 @@ double trips_of(const Op& loop) {
 
 double cost_of_call(const Op& op) {
   const std::string name = op.external ? op.external->name : "";
-  const llvm::StringRef text = op.external ? llvm::StringRef(op.external->text) : "";
-  if (text.starts_with("adjoin::part(")) return 1;
-  if (text == "$0[$1]" || text.contains(".only(") || text.contains("fetch_ahead")) return slight;
+  if (op.external &&
+      llvm::is_contained({lane_of_pack, only_in_mask, fetch_rows_ahead}, op.external->text))
+    return slight;
   if (name == "rows") return 2 * static_cast<double>(op.operands().size());
   if (name == "add_to") return 6;
   if (name == "sum") return sum_across_lanes;
@@ -97,7 +96,13 @@ double Costs::of(const Op& op) const {
   if (op.is(OpKind::If)) {
     // Some lane usually takes each side.
     const Op* test = op.operand(0)->defined_by(OpKind::Opaque);
-    return branch + inside * (test && handles_packs(*test) ? 1 : 0.6);
+    if (test && handles_packs(*test)) return branch + inside;
+    // A test of data that guards much work is there because it often fails.
+    const Op* comparison = op.operand(0)->op;
+    const bool checks_bounds = comparison && comparison->is_comparison() &&
+                               !comparison->is(OpKind::Eq) &&
+                               comparison->operand(0)->type->is_int();
+    return branch + inside * (inside > much_work && !checks_bounds ? 0.15 : 0.6);
   }
   const Op* hint = pack_hint_of(op);
   if (!hint) return trips_of(op) * inside;

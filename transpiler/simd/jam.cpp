@@ -1,6 +1,7 @@
 // Where each lane of a loop would walk along a row of its own, as in a product with a matrix, the
 // inner loop gets the lanes, and visits those of the outer one in turn. Rows are then read whole,
 // and what they have in common is read or written once.
+#include "transpiler/ir/array_name.h"
 #include "transpiler/simd/widener.h"
 
 namespace adjoin {
@@ -75,10 +76,7 @@ void Widener::jam(const Op& inner, const Scope& scope) {
     if (op->is(OpKind::Accumulate) && !is_own(op->operand(0))) {
       Value* term = in_lane(op->operand(1), lane);
       const std::size_t i = turns->add_carried(zero(term->type));
-      const Value* array = op->operand(0);
-      while (array->name.empty() && array->op && array->op->is_address())
-        array = array->op->operand(0);
-      const std::string& name = array->name;
+      const std::string name = name_behind(op->operand(0));
       turns->carried(i)->name = turns->result(i)->name = name.empty() ? "sum" : name + "_sum";
       turns->body().yield()->set_operand(i, lane.builder.add(turns->carried(i), term));
       after.make_like(*op, {mapped(op->operand(0)), turns->result(i)})->location = nullptr;
@@ -98,7 +96,8 @@ void Widener::jam(const Op& inner, const Scope& scope) {
     lane.builder.make(OpKind::Accumulate,
                       {lane.builder.lane(tile, lane.number), in_lane(inner.next(i), lane)});
 
-  const LanePlan independent;
+  LanePlan independent;
+  independent.compared_functions = plan_.compared_functions;
   const LanePlans none;
   Widener along(*row, independent, none, widest_);
   along.fetches_ = fetches;

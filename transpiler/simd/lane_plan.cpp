@@ -1,7 +1,9 @@
 #include "transpiler/simd/lane_plan.h"
 
+#include "transpiler/ir/array_name.h"
 #include "transpiler/ir/packs.h"
 #include "transpiler/ir/slice.h"
+#include "transpiler/simd/ties.h"
 #include "transpiler/simd/variation.h"
 
 namespace adjoin {
@@ -21,10 +23,8 @@ bool collect_accesses(const Value* pointer, std::vector<const Op*>& accesses) {
 }
 
 std::string quoted_name(const Value* value, const char* otherwise) {
-  while (value->name.empty() && value->op &&
-         (value->op->is_address() || value->op->is(OpKind::VectorData)))
-    value = value->op->operand(0);
-  return value->name.empty() ? otherwise : "'" + value->name + "'";
+  const std::string name = name_behind(value);
+  return name.empty() ? otherwise : "'" + name + "'";
 }
 
 Obstacle meeting_at(const Op& write) {
@@ -195,6 +195,8 @@ void check_form(const Op& loop) {
       throw Obstacle{"each iteration needs " + quoted_name(loop.carried(i), "a value") +
                      " from the one before"};
   }
+  if (may_break_tie(loop))
+    throw Obstacle{"it tests for a tie, which lanes could round differently"};
   if (count_ops(loop.body()) > most_operations) throw Obstacle{"its body is too long"};
 }
 
@@ -203,12 +205,15 @@ void check_form(const Op& loop) {
 LanePlans plan_lanes(const Program& program, std::map<const Op*, Obstacle>& obstacles) {
   const EffectAnalysis effects(program);
   const Timeline timeline(program);
+  const std::set<std::string> compared = find_compared_functions(program);
   LanePlans plans;
   walk(program, [&](Op& op) {
     if (!op.is_loop()) return;
     try {
       check_form(op);
-      plans.emplace(&op, Planner(op, effects, timeline).run());
+      LanePlan plan = Planner(op, effects, timeline).run();
+      plan.compared_functions = compared;
+      plans.emplace(&op, std::move(plan));
     } catch (const Obstacle& obstacle) {
       obstacles.emplace(&op, obstacle);
     }

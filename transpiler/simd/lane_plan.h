@@ -3,6 +3,8 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 
+#include <set>
+
 #include "transpiler/analysis/dependence.h"
 
 namespace adjoin {
@@ -22,6 +24,10 @@ struct LanePlan {
   llvm::DenseSet<const Op*> stable_reads;
   /// Pairs of accesses that must keep their order within an iteration.
   llvm::DenseSet<std::pair<const Op*, const Op*>> ordered;
+
+  /// Math functions whose results the program compares. Their vector forms round differently, and a
+  /// number must stay equal to itself.
+  std::set<std::string> compared_functions;
 
   bool keeps_order(const Op* a, const Op* b) const {
     return ordered.contains({a, b}) || ordered.contains({b, a});

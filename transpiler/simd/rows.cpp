@@ -1,6 +1,7 @@
 // Accesses to `x[3 * j]`, `x[3 * j + 1]` and `x[3 * j + 2]` become one for each lane.
 #include <llvm/ADT/StringExtras.h>
 
+#include "transpiler/ir/array_name.h"
 #include "transpiler/ir/slice.h"
 #include "transpiler/simd/widener.h"
 
@@ -60,15 +61,6 @@ std::vector<std::vector<const Op*>> row_of(const Op& access, llvm::ArrayRef<cons
   return row;
 }
 
-std::string name_of_array(const Value* pointer) {
-  for (; pointer->name.empty() && pointer->op && pointer->op->is_address();
-       pointer = pointer->op->operand(0))
-    if (const Field* field = field_at(pointer);
-        field && field->access == Field::Access::Member && !field->type->is_scalar())
-      return field->name;
-  return pointer->name;
-}
-
 }  // namespace
 
 bool Widener::suits_rows(const Op& access) const {
@@ -112,7 +104,7 @@ bool Widener::gather_row(const Op& load, const Scope& scope) {
                              : lane.builder.offset(in_lane(load.operand(0), lane),
                                                    constant(int_type(), row.begin() - position)));
     whole = loop->result();
-    const std::string name = name_of_array(load.operand(0));
+    const std::string name = name_behind(load.operand(0));
     whole->name = name.empty() ? "row" : name + "_row";
   }
   for (const auto& [i, loads] : llvm::enumerate(row)) {
@@ -130,11 +122,17 @@ bool Widener::gather_row(const Op& load, const Scope& scope) {
   return true;
 }
 
-/// Whether `in_lane` can give it already.
-bool Widener::is_at_hand(Value* value) const {
-  if (!defined_inside(value, &loop_) || values_.contains(value)) return true;
-  return variation_.varies(value) && value->op && is_repeated_in_lanes(*value->op) &&
-         llvm::all_of(value->op->operands(), [&](Value* part) { return is_at_hand(part); });
+/// Whether `in_lane` can give it already, or could with `given`.
+bool Widener::is_at_hand(Value* value, const Value* given) const {
+  llvm::SetVector<Value*> parts;
+  parts.insert(value);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Value* part = parts[i];
+    if (part == given || !defined_inside(part, &loop_) || values_.contains(part)) continue;
+    if (!variation_.varies(part) || !part->op || !is_repeated_in_lanes(*part->op)) return false;
+    parts.insert_range(part->op->operands());
+  }
+  return true;
 }
 
 bool Widener::scatter_row(const Op& write, std::vector<const Op*>& writes, Lane& lane) {
@@ -161,9 +159,9 @@ bool Widener::scatter_row(const Op& write, std::vector<const Op*>& writes, Lane&
     columns.push_back(sum);
   }
   Value* rows =
-      pack_function(before, "rows", "adjoin::rows(" + llvm::join(placeholders, ", ") + ")", columns,
-                    rows_of(number, row.size(), widest_));
-  const std::string name = name_of_array(write.operand(0));
+      pack_function(before, "rows", "adjoin::packs_as_rows(" + llvm::join(placeholders, ", ") + ")",
+                    columns, rows_of(number, row.size(), widest_));
+  const std::string name = name_behind(write.operand(0));
   rows->name = name.empty() ? "terms" : name + "_terms";
   pack_call(lane.builder, "add_to", "$0.add_to($1, $2)",
             {rows, in_lane(row[0][0]->operand(0), lane), lane.number});

@@ -1,5 +1,6 @@
 // In `for (k...) for (j...) ... x[i * n + j]`, the lanes over `i` would gather the same numbers for
 // each `k`. They go through an array of packs instead, which is filled or emptied once.
+#include "transpiler/ir/array_name.h"
 #include "transpiler/simd/widener.h"
 
 namespace adjoin {
@@ -9,14 +10,17 @@ constexpr std::int64_t longest_on_stack = 32;
 
 }  // namespace
 
-/// Runs `body` for each index of `inner`, provided that the loop around that runs at all.
+/// The bound of `inner` may be nonsense if the loop around it does not run.
+Value* Widener::stage_length(const Op& inner, const Builder& builder) {
+  const Op& outer = *inner.parent_op();
+  Value* runs = builder.binary(OpKind::Lt, mapped(outer.operand(0)), mapped(outer.operand(1)));
+  return builder.select(runs, mapped(inner.operand(1)), inner.operand(0));
+}
+
 void Widener::along_stage(const Op& inner, const Scope& scope,
                           llvm::function_ref<void(const Scope&, Value*)> body) {
-  const Op& outer = *inner.parent_op();
   const Builder& builder = scope.builder;
-  Value* runs = builder.binary(OpKind::Lt, mapped(outer.operand(0)), mapped(outer.operand(1)));
-  Value* end = builder.select(runs, mapped(inner.operand(1)), inner.operand(0));
-  Op* loop = builder.make_for(inner.operand(0), end, "");
+  Op* loop = builder.make_for(inner.operand(0), stage_length(inner, builder), "");
   const Value* counter = inner.body().argument(0);
   set(counter, loop->body().argument(0));
   body({builder.at(loop->body()), scope.mask, scope.branch}, loop->body().argument(0));
@@ -34,14 +38,15 @@ std::vector<const Op*> Widener::open_stages(const Op& outer, const Scope& scope)
       if (!suits_stage(*op)) continue;
       Value* length = mapped(inner->operand(1));
       const Type* pack = pack_of(op->operand(0)->pointee(), widest_);
-      const std::string array = base_of(op->operand(0))->name;
+      const std::string array = name_behind(op->operand(0));
       const std::string name = (array.empty() ? "row" : array) + "_lanes";
       const bool is_short =
           length->is_constant() && length->integer > 0 && length->integer <= longest_on_stack;
+      Value* count = is_short ? nullptr : stage_length(*inner, scope.builder);
       Value* local = scope.builder.local(is_short ? array_of(pack, length->integer) : pack, name,
                                          is_short || op->is(OpKind::Accumulate));
       if (!is_short) {
-        local->op->add_operand(length);
+        local->op->add_operand(count);
         local->op->cache = true;
       }
       Value* stage = stages_[op.get()] = is_short ? scope.builder.decay(local) : local;
@@ -58,7 +63,7 @@ std::vector<const Op*> Widener::open_stages(const Op& outer, const Scope& scope)
   return additions;
 }
 
-bool Widener::suits_stage(const Op& access) {
+bool Widener::suits_stage(const Op& access) const {
   const bool only_reads = access.is(OpKind::Load) && plan_.stable_reads.contains(&access);
   if ((!only_reads && !access.is(OpKind::Accumulate)) || !suits_rows(access) ||
       (only_reads && values_.contains(access.result())))
@@ -66,11 +71,7 @@ bool Widener::suits_stage(const Op& access) {
   const Op& inner = *access.parent_op();
   bool is_free = true;
   walk(*inner.parent_op(), [&](Op& op) { is_free &= !plan_.keeps_order(&access, &op); });
-  Value* counter = inner.body().argument(0);
-  values_[counter] = counter;
-  is_free = is_free && is_at_hand(access.operand(0));
-  values_.erase(counter);
-  return is_free;
+  return is_free && is_at_hand(access.operand(0), inner.body().argument(0));
 }
 
 bool Widener::uses_stage(const Op& access, const Scope& scope) {

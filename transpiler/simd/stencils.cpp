@@ -1,4 +1,5 @@
 // Additions to `x[i - 1]`, `x[i]` and `x[i + 1]` become one addition to each element.
+#include "transpiler/ir/array_name.h"
 #include "transpiler/simd/widener.h"
 
 namespace adjoin {
@@ -15,7 +16,7 @@ void Widener::find_stencils(const Builder& before) {
     if (low == high || high - low >= widest_stencil) return;
     for (auto& term : stencil.terms) term.first -= low;
     Value* pointer = stencil.terms.front().second->operand(0);
-    const std::string& name = base_of(pointer)->name;
+    const std::string name = name_behind(pointer);
     stencil.object = before.local(stencil_of(pointer->pointee(), widest_, loop_.reversed),
                                   name.empty() ? "stencil" : name + "_stencil");
     stencils_.push_back(stencil);

@@ -61,7 +61,7 @@ Values Widener::run(const std::string& mask_name) {
     const Values terms = {wide_->carried(i), select(scope.mask, sum, zero(type), end)};
     wide_->body().yield()->set_operand(i, end.make(OpKind::Add, terms, terms[0]->type)->result());
     Value* total =
-        pack_function(before, "sum", type->is_lanes() ? "adjoin::sum_parts($0)" : "$0.sum()",
+        pack_function(before, "sum", type->is_lanes() ? "adjoin::sum_packs($0)" : "$0.sum()",
                       wide_->result(i), type);
     if (!loop_.initial(i)->is_zero()) total = before.add(loop_.initial(i), total);
     total->inherit_name(loop_.result(i));

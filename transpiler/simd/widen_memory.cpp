@@ -78,7 +78,7 @@ void Widener::widen_load(const Op& load, const Scope& scope) {
       variation_.varies(pointer) ? adjacent(load, scope) : Values{mapped(pointer)};
   if (!operands) return widen_expression(load, scope);
   if (Value* rows = fetches_.lookup(&load)) {
-    pack_call(scope.builder, "", "adjoin::fetch_ahead(&$*0, $1, $2, $3)",
+    pack_call(scope.builder, "", fetch_rows_ahead,
               {operands->front(), wide_->body().argument(0), wide_->operand(1), rows});
   }
   Op* copy = scope.builder.make_like(load, *operands);

@@ -74,7 +74,8 @@ Value* Widener::assignable(Value* value, const Builder& builder) const {
 }
 
 Value* Widener::part_of(Value* pack, const Lane& lane) const {
-  return pack_function(lane.builder, "", pack->type->is_lanes() ? "adjoin::part($0, $1)" : "$0[$1]",
+  return pack_function(lane.builder, "",
+                       pack->type->is_lanes() ? "adjoin::unpack($0, $1)" : lane_of_pack,
                        {pack, lane.number}, number_in(pack->type));
 }
 
@@ -85,7 +86,7 @@ Value* Widener::select(Value* mask, Value* here, Value* elsewhere, const Builder
   const bool has_zeros =
       elsewhere->is_zero() && !std::signbit(elsewhere->real) && !elsewhere->type->is_bool();
   Value* result =
-      has_zeros ? pack_function(builder, "", "$0.only($1)", {mask, here}, type)
+      has_zeros ? pack_function(builder, "", only_in_mask, {mask, here}, type)
                 : pack_function(builder, "", "$0.select($1, $2)", {mask, here, elsewhere}, type);
   result->linear = here->linear;
   return result;
@@ -123,7 +124,7 @@ Value* Widener::vector_form(const Op& op, const Scope& scope) {
   if (op.is(OpKind::Opaque)) {
     const std::string member = member_for(op);
     is_routine_ &= is_cheap_math(op);
-    if (member.empty()) return nullptr;
+    if (member.empty() || plan_.compared_functions.contains(op.external->name)) return nullptr;
     const char* list = operands.size() == 1 ? "($1)" : "($1, $2)";
     operands.insert(operands.begin(), scope.mask);
     return pack_function(builder, member, "$0." + member + list, operands, type);

@@ -79,13 +79,14 @@ class Widener {
 
   // rows.cpp
   bool suits_rows(const Op& access) const;
-  bool is_at_hand(Value* value) const;
+  bool is_at_hand(Value* value, const Value* given = nullptr) const;
   bool gather_row(const Op& load, const Scope& scope);
   /// If `write` is part of a row, it takes that row's additions out of `writes`.
   bool scatter_row(const Op& write, std::vector<const Op*>& writes, Lane& lane);
 
   // stages.cpp
-  bool suits_stage(const Op& access);
+  bool suits_stage(const Op& access) const;
+  Value* stage_length(const Op& inner, const Builder& builder);
   void along_stage(const Op& inner, const Scope& scope,
                    llvm::function_ref<void(const Scope&, Value*)> body);
   /// Returns the additions whose stages must be closed after `outer`.

@@ -33,7 +33,7 @@ template <class T, int Length, class Widest = T>
 using Rows = BasicRows<T, Length, pack_width<Widest>>;
 
 template <class T, int N, class... More>
-ADJOIN_DETAIL_PACK auto rows(const BasicPack<T, N>& first, const More&... more) {
+ADJOIN_DETAIL_PACK auto packs_as_rows(const BasicPack<T, N>& first, const More&... more) {
   return BasicRows<T, 1 + sizeof...(more), N>(first, more...);
 }
 
@@ -67,7 +67,7 @@ ADJOIN_DETAIL_PACK_LOOP void run(Index low, Index high, bool at_once, const Body
 }  // namespace detail::packs
 
 /// Visits [low, high) a pack at a time. `body` gets the index of the first lane, and the lanes that
-/// are in use.
+/// are in use. Generated code counts on the first lane being one, and on full packs coming first.
 template <class Widest, class Index, class Body>
 ADJOIN_DETAIL_PACK_LOOP void in_lanes(Index low, Index high, const Body& body) {
   detail::packs::run<pack_width<Widest>, false>(low, high, true, body);

@@ -21,18 +21,18 @@ ADJOIN_DETAIL_PACK_LOOP auto lanewise(const Make& make) {
 
 /// What one iteration has of a pack, or of each pack in `Lanes`.
 template <class T>
-ADJOIN_DETAIL_PACK auto part(const T& packs, int lane) {
+ADJOIN_DETAIL_PACK auto unpack(const T& packs, int lane) {
   if constexpr (detail::lane_depth<T> > 0)
-    return detail::packs::lanewise<T>([&](int i) { return adjoin::part(packs[i], lane); });
+    return detail::packs::lanewise<T>([&](int i) { return adjoin::unpack(packs[i], lane); });
   else
     return packs[lane];
 }
 
 /// The sum of those parts.
 template <class T>
-ADJOIN_DETAIL_PACK auto sum_parts(const T& packs) {
+ADJOIN_DETAIL_PACK auto sum_packs(const T& packs) {
   if constexpr (detail::lane_depth<T> > 0)
-    return detail::packs::lanewise<T>([&](int i) { return adjoin::sum_parts(packs[i]); });
+    return detail::packs::lanewise<T>([&](int i) { return adjoin::sum_packs(packs[i]); });
   else
     return packs.sum();
 }

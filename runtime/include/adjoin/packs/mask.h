@@ -74,7 +74,7 @@ class BasicMask {
   }
   template <class T>
   ADJOIN_DETAIL_PACK auto sum(const T& terms) const {
-    return adjoin::sum_parts(only(terms));
+    return adjoin::sum_packs(only(terms));
   }
 
   /// `start` in the first lane, and one more in each of the next.

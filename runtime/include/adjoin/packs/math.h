@@ -14,21 +14,22 @@
 #endif
 
 // Each entry has an argument on which its function is quick, for the lanes that are not in use.
-#define ADJOIN_DETAIL_UNARY_MATH(X)                                                         \
-  X(exp, 0)                                                                                 \
-  X(exp2, 0) X(expm1, 0) X(log, 1) X(log2, 1) X(log10, 1) X(log1p, 0) X(cbrt, 1) X(sin, 0)  \
-      X(cos, 0) X(tan, 0) X(asin, 0) X(acos, 0) X(atan, 0) X(sinh, 0) X(cosh, 0) X(tanh, 0) \
-          X(asinh, 0) X(acosh, 2) X(atanh, 0) X(erf, 0) X(erfc, 0)
+#define ADJOIN_DETAIL_UNARY_MATH(X)                                                           \
+  X(exp, 0)                                                                                   \
+  X(exp2, 0)                                                                                  \
+  X(expm1, 0) X(log, 1) X(log2, 1) X(log10, 1) X(log1p, 0) X(cbrt, 1) X(sin, 0) X(cos, 0)     \
+      X(tan, 0) X(asin, 0) X(acos, 0) X(atan, 0) X(sinh, 0) X(cosh, 0) X(tanh, 0) X(asinh, 0) \
+          X(acosh, 2) X(atanh, 0) X(erf, 0) X(erfc, 0)
 #define ADJOIN_DETAIL_BINARY_MATH(X) X(pow, 1) X(atan2, 1) X(hypot, 1)
 
 ADJOIN_DETAIL_BEGIN_ACCESSES
 namespace adjoin::detail::packs {
 
-/// Whether libmvec takes these vectors.
+/// Whether libmvec takes these vectors. For two lanes it gains little, and is slow on rare values.
 template <class T, int N>
 inline constexpr bool has_library =
 #ifdef ADJOIN_DETAIL_LIBMVEC
-    N * sizeof(T) >= 16;
+    N >= 4;
 #else
     false;
 #endif
@@ -51,7 +52,7 @@ namespace library {
 #define ADJOIN_DETAIL_WIDTHS(X, name) \
   X(name, double, 4, "d", "") X(name, float, 8, "d", "f") X(name, float, 4, "b", "f")
 #else
-#define ADJOIN_DETAIL_WIDTHS(X, name) X(name, double, 2, "b", "") X(name, float, 4, "b", "f")
+#define ADJOIN_DETAIL_WIDTHS(X, name) X(name, float, 4, "b", "f")
 #endif
 #define ADJOIN_DETAIL_UNARY(name, idle) ADJOIN_DETAIL_WIDTHS(ADJOIN_DETAIL_ONE, name)
 #define ADJOIN_DETAIL_BINARY(name, idle) ADJOIN_DETAIL_WIDTHS(ADJOIN_DETAIL_TWO, name)

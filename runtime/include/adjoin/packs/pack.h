@@ -44,6 +44,20 @@ struct BasicPack {
     return of(detail::packs::blend<T, N>(1U << lane, BasicPack(number).vector, vector));
   }
 
+  // Without these, an operator template of the user's would be the better match.
+#define ADJOIN_DETAIL_MIXED(symbol)                                              \
+  ADJOIN_DETAIL_PACK friend BasicPack operator symbol(const BasicPack& a, T b) { \
+    return a symbol BasicPack(b);                                                \
+  }                                                                              \
+  ADJOIN_DETAIL_PACK friend BasicPack operator symbol(T a, const BasicPack& b) { \
+    return BasicPack(a) symbol b;                                                \
+  }
+  ADJOIN_DETAIL_MIXED(+)
+  ADJOIN_DETAIL_MIXED(-)
+  ADJOIN_DETAIL_MIXED(*)
+  ADJOIN_DETAIL_MIXED(/)
+#undef ADJOIN_DETAIL_MIXED
+
 #define ADJOIN_DETAIL_ARITHMETIC(symbol, expression)                                            \
   ADJOIN_DETAIL_PACK friend BasicPack operator symbol(const BasicPack& a, const BasicPack& b) { \
     ADJOIN_DETAIL_MAY_FUSE                                                                      \
@@ -64,12 +78,9 @@ struct BasicPack {
   ADJOIN_DETAIL_PACK friend BasicPack operator symbol(const BasicPack& a, const BasicPack& b) { \
     return of(a.vector symbol b.vector);                                                        \
   }
-  ADJOIN_DETAIL_BITWISE(%)
   ADJOIN_DETAIL_BITWISE(&)
   ADJOIN_DETAIL_BITWISE(|)
   ADJOIN_DETAIL_BITWISE(^)
-  ADJOIN_DETAIL_BITWISE(<<)
-  ADJOIN_DETAIL_BITWISE(>>)
 #undef ADJOIN_DETAIL_BITWISE
 
 #define ADJOIN_DETAIL_COMPARISON(symbol)                                                           \

@@ -23,17 +23,26 @@
 #define ADJOIN_DETAIL_PACK_BYTES 16
 #endif
 
+// Sources for different processors may share a program, but must not share a function.
+#if ADJOIN_DETAIL_PACK_BYTES == 64
+#define ADJOIN_DETAIL_PACK_ABI __attribute__((abi_tag("packs64")))
+#elif ADJOIN_DETAIL_PACK_BYTES == 32
+#define ADJOIN_DETAIL_PACK_ABI __attribute__((abi_tag("packs32")))
+#else
+#define ADJOIN_DETAIL_PACK_ABI
+#endif
+
 #if defined(ADJOIN_DETAIL_PACKS) && defined(__OPTIMIZE__)
 #define ADJOIN_DETAIL_PACK __attribute__((always_inline)) inline
 #ifdef __clang__
 #define ADJOIN_DETAIL_PACK_LOOP __attribute__((always_inline, flatten)) inline
 #else  // GCC flattens no function that it must inline, and inlines one that has one caller.
-#define ADJOIN_DETAIL_PACK_LOOP __attribute__((flatten)) inline
+#define ADJOIN_DETAIL_PACK_LOOP __attribute__((flatten)) ADJOIN_DETAIL_PACK_ABI inline
 #endif
 #define ADJOIN_DETAIL_EACH_LANE _Pragma("GCC unroll 16")
 #else
-#define ADJOIN_DETAIL_PACK inline
-#define ADJOIN_DETAIL_PACK_LOOP inline
+#define ADJOIN_DETAIL_PACK ADJOIN_DETAIL_PACK_ABI inline
+#define ADJOIN_DETAIL_PACK_LOOP ADJOIN_DETAIL_PACK_ABI inline
 #define ADJOIN_DETAIL_EACH_LANE
 #endif
 
