@@ -1,4 +1,4 @@
-"""--explain, --report and --line-directives."""
+"""--explain, --report, --line-directives and --check-finite."""
 
 import html
 import re
@@ -132,3 +132,52 @@ class LineDirectives(FolderTest):
         printed = self.execute("g++", "-E", "-P", f"-I{BUILD}/include", "probed.cpp")
         self.assertRegex(printed, r'FOUND "[^"]*my model.cpp" 7 ')
         self.assertIn(f'LAST "out.cpp" {probed.count(chr(10)) + 1}', printed)
+
+
+ROOTS = """\
+#include <adjoin/adjoin.h>
+#include <cmath>
+#include <cstdio>
+double length(const double* x, int n) {
+  double total = 0;
+#pragma omp parallel for reduction(+ : total)
+  for (int i = 0; i < n; ++i) {
+    const double square = x[i] * x[i];
+    const double root = std::sqrt(square);
+    total += 3 * root;
+  }
+  return total;
+}
+using Two = adjoin::Lanes<double, 2>;
+ADJOIN_GRADIENT(length, x)
+double length_grad(const double* x, double* d_x, int n);
+ADJOIN_FORWARD(length, x, return, width = 2)
+double length_forward(const double* x, const Two* d_x, int n, Two& d_length);
+template <class Call>
+void attempt(Call call) {
+  try {
+    std::printf("%g\\n", call());
+  } catch (const adjoin::Error& error) {
+    std::puts(error.what());
+  }
+}
+int main() {
+  double x[] = {2, 0}, d_x[2] = {};
+  Two directions[] = {{1, 1}, {1, 1}}, slopes;
+  attempt([&] { return length_grad(x, d_x, 1); });
+  attempt([&] { return length_grad(x, d_x, 2); });
+  attempt([&] { return length_forward(x, directions, 2, slopes); });
+}
+"""
+
+
+class CheckFinite(FolderTest):
+    def test_it_names_the_line_in_each_mode(self) -> None:
+        self.write("model.cpp", ROOTS)
+        for flags in [[], ["-fopenmp"]]:
+            self.adjoin("model.cpp", "-o", "out.cpp", "--check-finite", "--verify", "--", *flags)
+            self.execute("g++", "out.cpp", f"-I{BUILD}/include", *flags, "-o", "program")
+            self.assertEqual(
+                self.execute(self.folder / "program").splitlines(),
+                ["6", "model.cpp:9: a derivative is infinite", "model.cpp:9: a derivative is NaN"],
+            )

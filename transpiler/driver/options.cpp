@@ -25,6 +25,7 @@ An INPUT that ends in .cu, or comes with -x cu, is CUDA; its flags may be nvcc's
   --explain            say what is cached, recomputed, fused and vectorised, and why
   --report FILE        write a web page with INPUT and its derivatives side by side
   --line-directives    add #line, so that a debugger shows INPUT's lines
+  --check-finite       make derivatives throw at their first NaN or infinity, naming the line
   --verify             check the intermediate representation after every pass
   --print-after=PASS   print the intermediate representation after PASS, or after all
   --disable=PASS       skip the optimisation PASS, or all
@@ -114,6 +115,9 @@ Options parse_options(std::span<const std::string> arguments) {
     }
     if (word == "--verify") {
       options.passes.verify = true;
+    } else if (word == "--check-finite") {
+      options.passes.check_finite = true;
+      options.passes.disabled.insert("all");  // They merge the work of several lines.
     } else if (word == "--explain") {
       options.explain = true;
     } else if (word == "--line-directives") {

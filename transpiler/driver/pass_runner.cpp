@@ -90,6 +90,7 @@ std::vector<std::string_view> pass_names() {
                                          "clear_shared_memory",
                                          "mark_uneven_shuffles",
                                          "check_once",
+                                         "check_finite",
                                          "index_shared_pointers",
                                          "merge_shared_memory",
                                          "rename_refilled_memory",

@@ -12,6 +12,7 @@ class Findings;
 struct Program;
 
 struct PassOptions {
+  bool check_finite = false;                       // --check-finite
   bool verify = false;                             // --verify
   std::set<std::string, std::less<>> print_after;  // --print-after=PASS, or "all"
   std::set<std::string, std::less<>> disabled;     // --disable=PASS, or "all"
@@ -31,6 +32,7 @@ class PassRunner {
   /// Null unless the user has asked what the passes do.
   Findings* findings() const { return findings_; }
 
+  const PassOptions& options() const { return options_; }
   bool is_enabled(std::string_view name) const;
   /// Returns whether the pass reported a change.
   bool operator()(std::string_view name, Program& program,

@@ -31,6 +31,7 @@
 #include "transpiler/ir/device.h"
 #include "transpiler/optimize/flatten_kernels.h"
 #include "transpiler/optimize/passes.h"
+#include "transpiler/review/check_finite.h"
 #include "transpiler/review/findings.h"
 #include "transpiler/simd/run_in_lanes.h"
 #include "transpiler/threads/passes.h"
@@ -155,6 +156,7 @@ void build_derivative(Program& program, const Request& request, const PassRunner
   run("stop_inactive_functions", program, stop_inactive_functions);
   run("bind_messages", program, bind_messages);
   run("bind_kept_pointers", program, bind_kept_pointers);
+  if (run.findings()) run.findings()->note_pointers(program, entry);
   inline_active_calls(program, entry, run);
   run("settle_teams", program, settle_teams);
   run("specialize_calls", program, with_entry(specialize_calls));
@@ -264,6 +266,7 @@ Program differentiate_for_printing(const Request& request, const PassRunner& run
   Program program = differentiate(request, run, Purpose::Output);
   Findings* findings = run.findings();
   if (findings) findings->note_result(program);
+  if (run.options().check_finite) run("check_finite", program, check_finite);
   if (request.is_cuda) return program;
   std::vector<Remark> remarks;
   run("run_in_lanes", program,

@@ -26,11 +26,13 @@ std::string controlled(const std::string& head, const std::vector<std::string>& 
   return head + " " + (is_simple ? block[0] : braced(block) + "\n");
 }
 
-/// Whether the derivative's own code in it may throw: for want of a cache, or of convergence.
+/// Whether the derivative's own code in it may throw: for want of a cache or of convergence, or at
+/// a NaN.
 bool may_fail(const Op& loop) {
   bool found = false;
   walk(loop.body(), [&](Op& op) {
-    found |= op.is(OpKind::Opaque) && op.external->header == "adjoin/fixed_point.h";
+    found |= op.is(OpKind::Opaque) && (op.external->header == "adjoin/fixed_point.h" ||
+                                       op.external->header == "adjoin/debug.h");
     found |= op.cache || op.kept || llvm::any_of(op.operands(), [](const Value* v) {
                return v->type->is_pointer() && v->pointee() == tape_type();
              });

@@ -31,6 +31,18 @@ void Findings::add(Finding::Kind kind, const Location& location, std::string mes
   all.insert({place.value_or(declared_at), kind, std::move(message)});
 }
 
+void Findings::note_pointers(const Program& program, const Entry& entry) {
+  const Activity activity(program, entry.seeds);
+  walk(program, [&](Op& op) {
+    if (!op.is_access() || !op.location || op.location->in_library) return;
+    const Value* value = op.is(OpKind::Load) ? op.result() : op.operand(1);
+    if (const auto place = value->type->is_pointer() && activity.is_active(value)
+                               ? locate_(op.location)
+                               : std::nullopt)
+      active[{place->path, place->line}].insert(op.operand(0)->name);
+  });
+}
+
 void Findings::note_activity(const Program& program, const Entry& entry) {
   const Activity activity(program, entry.seeds);
   walk(program, [&](Op& op) {

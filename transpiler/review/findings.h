@@ -26,6 +26,8 @@ class Findings {
 
   /// A location in a library stands for the user's line that led there.
   void add(Finding::Kind kind, const Location& location, std::string message);
+  /// Looks at a primal that still has all its variables, even those that only rename a pointer.
+  void note_pointers(const Program& program, const Entry& entry);
   /// Looks at a primal that is about to be differentiated.
   void note_activity(const Program& program, const Entry& entry);
   /// Looks at the finished derivative.

@@ -1,0 +1,41 @@
+#include "transpiler/review/check_finite.h"
+
+#include "transpiler/ir/device.h"
+#include "transpiler/ir/runtime_calls.h"
+
+namespace adjoin {
+
+bool check_finite(Program& program) {
+  if (program.root().target != Target::Host) return false;
+  std::vector<Op*> sources;
+  const auto collect = [&](const auto& self, const Function& function,
+                           std::vector<const Function*>& seen) -> void {
+    if (llvm::is_contained(seen, &function)) return;
+    seen.push_back(&function);
+    walk(function.body, [&](Op& op) {
+      if (kernel_of(op)) return;
+      if (op.callee && !op.external) self(self, *op.callee, seen);
+
+      // A product may be folded to its slope, which is then stored or added as it is.
+      const bool writes = op.is(OpKind::Store) || op.is(OpKind::Accumulate);
+      const bool computes = op.kind >= OpKind::Add && op.kind <= OpKind::Div;
+      if (op.linear && (writes || computes)) sources.push_back(&op);
+    });
+  };
+  std::vector<const Function*> seen;
+  collect(collect, program.root(), seen);
+
+  for (Op* op : sources) {
+    Value* value = op->results.empty() ? op->operand(1) : op->result();
+    const bool is_checked = value->op && value->op != op && value->op->linear &&
+                            value->op->kind >= OpKind::Add && value->op->kind <= OpKind::Div;
+    if (value->is_constant() || is_checked) continue;
+    Builder builder = Builder(op).at(op->results.empty() ? op : op->following());
+    if (!builder.location) builder.location = program.root().location;
+    call_runtime(builder, "debug", "check_finite($0, " + quoted_place(builder.location) + ")",
+                 value);
+  }
+  return !sources.empty();
+}
+
+}  // namespace adjoin
