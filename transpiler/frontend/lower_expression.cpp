@@ -461,9 +461,7 @@ Value* FunctionLowering::binary(const clang::BinaryOperator& e) {
   Value* left = value(e.getLHS());
   const auto right = [&] { return value(e.getRHS()); };
   if (e.getOpcode() == clang::BO_LAnd) return choose(left, right, [] { return boolean(false); });
-  if (e.getOpcode() == clang::BO_LOr)
-    return choose(
-        left, [] { return boolean(true); }, right);
+  if (e.getOpcode() == clang::BO_LOr) return choose(left, [] { return boolean(true); }, right);
   Value* other = right();
   // A named constant keeps its name only where it stands alone: `cutoff * cutoff` is one number.
   if (Value* known = is_fixed_number(left) && is_fixed_number(other) ? evaluate(&e) : nullptr)

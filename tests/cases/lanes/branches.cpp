@@ -21,7 +21,10 @@ double f(const double* x, int n) {
       term += std::sin(values[i - 1]);
     }
     if (i + 1 < values.size()) term *= std::cos(values[i + 1]);
-    if (partner[i] >= 0) term += values[partner[i]] * values[i] * (7 / (int(i) % 3));
+    if (partner[i] >= 0) {
+      const int share = 7 / (int(i) % 3);
+      term += values[partner[i]] * values[i] * share;
+    }
     total += term;
   }
   return total * positives;

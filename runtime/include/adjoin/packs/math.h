@@ -14,12 +14,12 @@
 #endif
 
 // Each entry has an argument on which its function is quick, for the lanes that are not in use.
+// clang-format off
 #define ADJOIN_DETAIL_UNARY_MATH(X)                                                           \
-  X(exp, 0)                                                                                   \
-  X(exp2, 0)                                                                                  \
-  X(expm1, 0) X(log, 1) X(log2, 1) X(log10, 1) X(log1p, 0) X(cbrt, 1) X(sin, 0) X(cos, 0)     \
-      X(tan, 0) X(asin, 0) X(acos, 0) X(atan, 0) X(sinh, 0) X(cosh, 0) X(tanh, 0) X(asinh, 0) \
-          X(acosh, 2) X(atanh, 0) X(erf, 0) X(erfc, 0)
+  X(exp, 0) X(exp2, 0) X(expm1, 0) X(log, 1) X(log2, 1) X(log10, 1) X(log1p, 0) X(cbrt, 1)    \
+  X(sin, 0) X(cos, 0) X(tan, 0) X(asin, 0) X(acos, 0) X(atan, 0) X(sinh, 0) X(cosh, 0)        \
+  X(tanh, 0) X(asinh, 0) X(acosh, 2) X(atanh, 0) X(erf, 0) X(erfc, 0)
+// clang-format on
 #define ADJOIN_DETAIL_BINARY_MATH(X) X(pow, 1) X(atan2, 1) X(hypot, 1)
 
 ADJOIN_DETAIL_BEGIN_ACCESSES
