@@ -1,6 +1,7 @@
 #include "transpiler/simd/run_in_lanes.h"
 
 #include "transpiler/optimize/passes.h"
+#include "transpiler/simd/collect_sums.h"
 #include "transpiler/simd/costs.h"
 #include "transpiler/simd/widener.h"
 
@@ -95,6 +96,7 @@ class Chooser {
 
  private:
   struct Widened {
+    const Type* widest;
     Values results;
     bool is_routine;
   };
@@ -116,7 +118,8 @@ class Chooser {
         return is_hint(op, Hint::Gather) || is_hint(op, Hint::EachLane);
       };
       if (!draft.has(is_too_wide))
-        return Widened{results, widener.is_routine() && !draft.has(takes_turns) && !loop.reversed};
+        return Widened{widest, results,
+                       widener.is_routine() && !draft.has(takes_turns) && !loop.reversed};
       draft.discard();
       return widen(loop, draft, builtin_type("double"));
     } catch (const Obstacle& obstacle) {
@@ -174,6 +177,8 @@ class Chooser {
                      : "its iterations run in SIMD lanes, unless its arrays turn out to overlap");
     for (const auto& [result, value] : llvm::zip(op.results, widened->results))
       result->replace_uses_with(value);
+    for (Op* part : draft.ops())
+      if (pack_hint_of(*part)) collect_sums(*part, widened->widest);
     costs_.forget(op);
     op.erase();
     return true;

@@ -105,7 +105,7 @@ void Widener::widen_write(const Op& write, const Scope& scope) {
         write, {mapped(pointer), select(scope.mask, mapped(value), zero(value->type), builder)});
   } else if (write.is(OpKind::Accumulate) && has_packs(value->type) && !value->type->is_bool()) {
     Value* sum =
-        pack_function(builder, "sum", "$0.sum($1)", {scope.mask, mapped(value)}, value->type);
+        pack_function(builder, "sum", sum_in_mask, {scope.mask, mapped(value)}, value->type);
     builder.make_like(write, {mapped(pointer), sum});
   } else {
     throw Obstacle{"all iterations write one '" + spell(value->type) + "'"};

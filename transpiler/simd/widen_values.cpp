@@ -22,6 +22,8 @@ std::string member_for(const Op& call) {
       llvm::any_of(call.operands(), [&](const Value* operand) { return operand->type != type; }))
     return "";
   if (text == "abs") return "fabs";
+  if (text == "adjoin::logistic" || text == "adjoin::log1p_exp")
+    return text.rsplit(':').second.str();
   if (!llvm::is_contained(members, std::string_view(text))) text.consume_back("f");
   return llvm::is_contained(members, std::string_view(text)) ? text.str() : "";
 }

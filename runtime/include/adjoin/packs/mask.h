@@ -161,6 +161,15 @@ class BasicMask {
   ADJOIN_DETAIL_BINARY_MATH(ADJOIN_DETAIL_MATH)
 #undef ADJOIN_DETAIL_MATH
 
+  /// As in <adjoin/tensor.h>.
+  template <class T>
+  ADJOIN_DETAIL_PACK T logistic(const T& x) const {
+    return 1 / (1 + exp(-x));
+  }
+  template <class T>
+  ADJOIN_DETAIL_PACK T log1p_exp(const T& x) const {
+    return (x > 0).only(x) + log1p(exp(-fabs(x)));
+  }
   template <class T>
   ADJOIN_DETAIL_PACK T sqrt(const T& x) const {
     return detail::packs::square_root(bits_, x);
