@@ -18,6 +18,7 @@ constexpr const char* lane_of_pack = "$0[$1]";
 constexpr const char* only_in_mask = "$0.only($1)";
 constexpr const char* fetch_rows_ahead = "adjoin::fetch_ahead(&$*0, $1, $2, $3)";
 
+constexpr const char* fetch_column_ahead = "adjoin::fetch_ahead<true>(&$*0, $1, $2, $3)";
 constexpr const char* sum_in_mask = "$0.sum($1)";
 
 bool fits_in_pack(const Type* number);

@@ -33,7 +33,8 @@ double trips_of(const Op& loop) {
 double cost_of_call(const Op& op) {
   const std::string name = op.external ? op.external->name : "";
   if (op.external &&
-      llvm::is_contained({lane_of_pack, only_in_mask, fetch_rows_ahead}, op.external->text))
+      llvm::is_contained({lane_of_pack, only_in_mask, fetch_rows_ahead, fetch_column_ahead},
+                         op.external->text))
     return slight;
   if (name == "rows") return 2 * static_cast<double>(op.operands().size());
   if (name == "add_to") return 6;

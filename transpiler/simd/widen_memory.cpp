@@ -72,7 +72,16 @@ std::optional<Values> Widener::adjacent(const Op& access, const Scope& scope) {
 }
 
 void Widener::widen_load(const Op& load, const Scope& scope) {
-  if (uses_stage(load, scope) || gather_row(load, scope)) return;
+  if (uses_stage(load, scope)) return;
+  if (const Op& inner = *load.parent_op(); inner.is(OpKind::For) && !inner.reversed &&
+                                           !scope.branch && suits_rows(load) &&
+                                           streams_rows(load)) {
+    Lane first{scope.builder, zero(int_type())};
+    pack_call(scope.builder, "", fetch_column_ahead,
+              {in_lane(load.operand(0), first), mapped(inner.body().argument(0)),
+               mapped(inner.operand(1)), loop_.operand(1)});
+  }
+  if (gather_row(load, scope)) return;
   Value* pointer = load.operand(0);
   const std::optional<Values> operands =
       variation_.varies(pointer) ? adjacent(load, scope) : Values{mapped(pointer)};

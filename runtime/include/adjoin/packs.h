@@ -89,8 +89,9 @@ ADJOIN_DETAIL_PACK_LOOP void in_lanes_reversed(Index low, Index high, bool at_on
 }
 
 /// While lanes read a block of rows side by side, which a processor cannot foresee, this asks for a
-/// later block in the order of memory. `element` is number `column` of the first row.
-template <class T, class Index, class Count>
+/// later block in the order of memory. `element` is number `column` of the first row. The lanes
+/// read a pack from each row, or else `OneColumn`.
+template <bool OneColumn = false, class T, class Index, class Count>
 ADJOIN_DETAIL_PACK void fetch_ahead([[maybe_unused]] const T* element,
                                     [[maybe_unused]] Index column, [[maybe_unused]] Index columns,
                                     [[maybe_unused]] Count all_rows) {
@@ -103,7 +104,8 @@ ADJOIN_DETAIL_PACK void fetch_ahead([[maybe_unused]] const T* element,
                                (rows - 1) * static_cast<std::uintptr_t>(column);
   const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(element) + ahead * sizeof(T);
   ADJOIN_DETAIL_EACH_LANE
-  for (std::uintptr_t byte = 0; byte < rows * rows * sizeof(T); byte += cache_line)
+  for (std::uintptr_t byte = 0; byte < rows * (OneColumn ? 1 : rows) * sizeof(T);
+       byte += cache_line)
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie beyond the array.
     __builtin_prefetch(reinterpret_cast<const void*>(start + byte), 0, 2);
 #endif
