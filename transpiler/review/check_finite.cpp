@@ -4,6 +4,13 @@
 #include "transpiler/ir/runtime_calls.h"
 
 namespace adjoin {
+namespace {
+
+bool computes_derivative(const Op& op) {
+  return op.linear && op.kind >= OpKind::Add && op.kind <= OpKind::Div;
+}
+
+}  // namespace
 
 bool check_finite(Program& program) {
   if (program.root().target != Target::Host) return false;
@@ -18,8 +25,7 @@ bool check_finite(Program& program) {
 
       // A product may be folded to its slope, which is then stored or added as it is.
       const bool writes = op.is(OpKind::Store) || op.is(OpKind::Accumulate);
-      const bool computes = op.kind >= OpKind::Add && op.kind <= OpKind::Div;
-      if (op.linear && (writes || computes)) sources.push_back(&op);
+      if ((op.linear && writes) || computes_derivative(op)) sources.push_back(&op);
     });
   };
   std::vector<const Function*> seen;
@@ -27,8 +33,7 @@ bool check_finite(Program& program) {
 
   for (Op* op : sources) {
     Value* value = op->results.empty() ? op->operand(1) : op->result();
-    const bool is_checked = value->op && value->op != op && value->op->linear &&
-                            value->op->kind >= OpKind::Add && value->op->kind <= OpKind::Div;
+    const bool is_checked = value->op && value->op != op && computes_derivative(*value->op);
     if (value->is_constant() || is_checked) continue;
     Builder builder = Builder(op).at(op->results.empty() ? op : op->following());
     if (!builder.location) builder.location = program.root().location;
