@@ -17,7 +17,8 @@ std::optional<Transpiled> transpile(const Inputs& inputs, const Options& options
   Report report;
   const Locator locate = [&](const Location& at) { return place_of(at, report.sources); };
   const bool reviews = options.explain || !options.report.empty();
-  Tracer tracer(options.line_directives || !options.report.empty() ? locate : nullptr);
+  const bool traces = options.line_directives || !options.report.empty();
+  Tracer tracer(traces ? locate : nullptr);
   const std::string& place = options.placed_at.empty() ? options.output : options.placed_at;
   OutputFile output(
       options.input, [&](const std::string& file) { return include_path(file, place); }, tracer);
@@ -52,7 +53,7 @@ std::optional<Transpiled> transpile(const Inputs& inputs, const Options& options
   if (!read(Side::Device) || (sides.needs_host() && !read(Side::Host))) return std::nullopt;
 
   result.source = report.generated = output.finish();
-  report.lines = tracer.trace(report.generated);
+  if (traces) report.lines = tracer.trace(report.generated);
   report.title = llvm::sys::path::filename(options.input);
   if (options.line_directives)
     result.source = with_line_directives(report.generated, report.lines, place);
